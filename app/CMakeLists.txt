@@ -1,0 +1,2 @@
+add_executable(drey-cli CliMain.cpp)
+target_link_libraries(drey-cli PRIVATE drey_cli)

@@ -1,0 +1,9 @@
+#include "cli/Cli.h"
+
+#include <QCoreApplication>
+
+int main(int argc, char** argv)
+{
+    const QCoreApplication application(argc, argv);
+    return drey::cli::run(QCoreApplication::arguments());
+}

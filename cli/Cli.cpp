@@ -1,0 +1,184 @@
+#include "cli/Cli.h"
+
+#include "cli/Commands.h"
+#include "cli/Output.h"
+#include "core/base/Format.h"
+#include "core/base/Redaction.h"
+
+#include <QCoreApplication>
+
+namespace drey::cli {
+
+namespace {
+
+struct Command {
+    QString name;
+    /// Also the grammar: a word in capitals is an operand, and only the options named here are taken.
+    QString usage;
+    QString summary;
+    Answer (*run)(const Invocation*);
+
+    [[nodiscard]] bool changesCluster() const { return usage.contains("[--allow-state-loss]"_L1); }
+};
+
+const std::vector<Command>& commands()
+{
+    static const QString change = u" [--plan] [--timeout SECONDS] [--allow-state-loss]"_s;
+    static const std::vector<Command> all{
+        {u"profile add"_s, u"NAME --url URL [--ca FILE] [--read-only]"_s, u"Save a cluster."_s, addProfile},
+        {u"profile list"_s, {}, u"List the saved clusters."_s, listProfiles},
+        {u"profile remove"_s, u"NAME"_s, u"Forget a cluster and its secrets."_s, removeProfile},
+        {u"profile export"_s, u"FILE [NAME...]"_s, u"Write profiles to a file, without secrets."_s,
+         exportProfiles},
+        {u"profile import"_s, u"FILE"_s, u"Add the profiles in a file."_s, importProfiles},
+        {u"profile test"_s, u"NAME"_s, u"Connect, and name the layer that fails."_s, testProfile},
+        {u"jobs"_s, {}, u"List the cluster's jobs, newest first."_s, listJobs},
+        {u"submit"_s,
+         u"FILE [--class C] [--job-id ID] [--parallelism N] [--from PATH] [--allow-non-restored-state] [-D KEY=VALUE]"_s +
+             change + u" [-- ARGS]"_s,
+         u"Run a jar, and wait until the job runs."_s, submit},
+        {u"rescale"_s, u"JOB VERTEX=N..."_s + change, u"Rescale in place, and wait until the job shows it."_s,
+         rescale},
+        {u"cancel"_s, u"JOB"_s + change, u"Cancel a job with no savepoint."_s, cancel},
+        {u"operations resume"_s, u"[--plan] [--timeout SECONDS]"_s,
+         u"Follow pending operations to their verdicts."_s, resumeOperations},
+        {u"operations abandon"_s, u"ID"_s, u"Stop following a pending operation. The cluster stays as it is."_s,
+         abandonOperation},
+        {u"operations"_s, {}, u"Show the journal, newest first."_s, listOperations},
+    };
+    return all;
+}
+
+const QString commonUsage = u"[--json] [--profile NAME | --url URL [--ca FILE]]"_s;
+
+/// The options that a usage text names, and whether each takes a value.
+QMap<QString, bool> optionsIn(const QString& usage)
+{
+    static const QRegularExpression form(uR"((?:^|[\[ ])--?([A-Za-z][a-z-]*)( [A-Z])?)"_s);
+    QMap<QString, bool> options;
+    for (const QRegularExpressionMatch& match : form.globalMatch(usage))
+        options[match.captured(1)] = match.hasCaptured(2);
+    return options;
+}
+
+QStringList help(const QString& topic)
+{
+    QStringList lines{u"Usage: drey-cli %1 COMMAND"_s.arg(commonUsage), {}};
+    const auto isOnTopic = [&](const Command& command) { return command.name.section(u' ', 0, 0) == topic; };
+    const bool known = std::ranges::any_of(commands(), isOnTopic);
+    for (const Command& command : commands()) {
+        if (!known || isOnTopic(command))
+            lines << u"  %1 %2"_s.arg(command.name, command.usage) << "      "_L1 + command.summary;
+    }
+    return lines
+           << QString() << u"JOB is an ID or a unique name. VERTEX is an ID, a unique part of a name, or all."_s
+           << u"--plan shows what would happen and changes nothing. --timeout is 600 unless given."_s
+           << u"Exit codes: 0 converged or fine, 1 failed or unreachable, 2 refused or bad input, 3 still pending."_s;
+}
+
+const Command* commandIn(const QStringList& words)
+{
+    const auto found = std::ranges::find_if(commands(), [&](const Command& command) {
+        const QStringList name = command.name.split(u' ');
+        return words.mid(0, name.size()) == name;
+    });
+    return found == commands().end() ? nullptr : &*found;
+}
+
+Result<> checkGrammar(const Command& command, const QStringList& operands, const QStringList& options)
+{
+    const auto misuse = [&](const QString& problem) {
+        return fail(ErrorKind::BadInput,
+                    u"%1 Usage: drey-cli %2 %3"_s.arg(problem, command.name, command.usage).trimmed());
+    };
+    const QMap<QString, bool> taken = optionsIn(commonUsage + u' ' + command.usage);
+    for (const QString& option : options) {
+        if (!taken.contains(option))
+            return misuse(u"%1 takes no option --%2."_s.arg(command.name, option));
+    }
+    static const QRegularExpression firstOption(uR"((?:^| )\[?-)"_s);
+    const QStringList expected = command.usage.section(firstOption, 0, 0).split(u' ', Qt::SkipEmptyParts);
+    const auto required =
+        std::ranges::count_if(expected, [](const QString& word) { return !word.startsWith(u'['); });
+    if (operands.size() < required)
+        return misuse(u"%1 is missing."_s.arg(expected[operands.size()]));
+    if (operands.size() > expected.size() && !expected.join(u' ').contains("..."_L1))
+        return misuse(u"There are more arguments than %1 takes."_s.arg(command.name));
+    return {};
+}
+
+Exit report(const Error& error, bool asJson, bool asVerdict)
+{
+    const bool refused = error.kind == ErrorKind::BadInput || error.kind == ErrorKind::Unsupported;
+    QJsonObject json{{"error", error.message}};
+    if (asVerdict) {
+        json["verdict"] = verdictName(refused ? Verdict::Refused : Verdict::Failed);
+        json["reason"] = error.message;
+        json["jobId"] = QJsonValue();
+    }
+    if (asJson)
+        printJson(json);
+    printProgress("drey-cli: "_L1 + error.message);
+    return refused ? Exit::Refused : Exit::Failed;
+}
+
+Task<> runCommand(const Command* command, const Invocation* call)
+{
+    AWAIT(delay(0ms));
+    const auto exit = AWAIT(command->run(call));
+    QCoreApplication::exit(
+        static_cast<int>(exit ? *exit : report(exit.error(), call->has("json"), command->changesCluster())));
+}
+
+} // namespace
+
+int run(const QStringList& arguments)
+{
+    QString everyUsage = commonUsage + " [--help] [-h] [--version]"_L1;
+    for (const Command& command : commands())
+        everyUsage += u' ' + command.usage;
+    QCommandLineParser parser;
+    const QMap<QString, bool> options = optionsIn(everyUsage);
+    for (const auto& [name, takesValue] : options.asKeyValueRange())
+        parser.addOption({name, {}, takesValue ? u"VALUE"_s : QString()});
+
+    const qsizetype separator = arguments.indexOf("--"_L1);
+    QStringList passedOn = separator < 0 ? QStringList() : arguments.mid(separator + 1);
+    const bool parsed = parser.parse(arguments.mid(0, separator));
+    QStringList words = parser.positionalArguments();
+    const Command* command = commandIn(words);
+    const auto refuse = [&](const QString& message) {
+        return static_cast<int>(report({ErrorKind::BadInput, message}, parser.isSet(u"json"_s),
+                                       command != nullptr && command->changesCluster()));
+    };
+    if (parser.isSet(u"help"_s) || parser.isSet(u"h"_s) || parser.isSet(u"version"_s)) {
+        printLines(parser.isSet(u"version"_s) ? QStringList{u"drey-cli " DREY_VERSION ""_s}
+                                              : help(words.value(0)));
+        return 0;
+    }
+    if (!parsed)
+        return refuse(maskSecrets(parser.errorText()) +
+                      " A job's own arguments go after --. See: drey-cli --help"_L1);
+    if (command == nullptr)
+        return refuse((words.isEmpty()
+                           ? u"Give a command."_s
+                           : u"\"%1\" is not a command."_s.arg(singleLine(words.mid(0, 2).join(u' '), 40))) +
+                      " See: drey-cli --help"_L1);
+    words = words.mid(command->name.count(u' ') + 1);
+    // For a command with no job arguments, `--` only ends the options, as it does elsewhere.
+    if (!command->usage.contains("[-- ARGS]"_L1))
+        words += std::exchange(passedOn, {});
+    if (const auto fits = checkGrammar(*command, words, parser.optionNames()); !fits)
+        return refuse(fits.error().message);
+
+    Workspace workspace({});
+    QObject::connect(&workspace.secrets(), &SecretStore::keptUntilExit, &printProgress);
+    const Invocation call(workspace, parser, words, passedOn);
+    if (const auto deadline = call.deadline(); !deadline)
+        return refuse(deadline.error().message);
+    Task<> task;
+    restart(task, runCommand(command, &call));
+    return QCoreApplication::exec();
+}
+
+} // namespace drey::cli

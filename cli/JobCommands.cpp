@@ -1,0 +1,119 @@
+#include "cli/Commands.h"
+#include "cli/Output.h"
+#include "core/base/Format.h"
+#include "core/operation/Cancel.h"
+#include "core/operation/Rescale.h"
+#include "core/operation/Submit.h"
+
+#include <QJsonArray>
+
+namespace drey::cli {
+
+namespace {
+
+/// The job that the first operand names.
+Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster)
+{
+    const auto jobs = AWAIT(cluster->flink().jobs());
+    CO_TRY(jobs);
+    co_return findJob(*jobs, call->operands().first()).map([](const JobSummary& job) { return job.id; });
+}
+
+Result<JobSpec> specOf(const Invocation* call, const QString& jar)
+{
+    JobSpec spec;
+    spec.jar = jar;
+    spec.entryClass = call->value("class");
+    spec.arguments = call->passedOn();
+    spec.restorePath = call->value("from");
+    spec.allowNonRestoredState = call->has("allow-non-restored-state");
+    if (call->has("from") && spec.restorePath.trimmed().isEmpty())
+        return fail(ErrorKind::BadInput,
+                    u"--from is empty. Give a path, or leave it out to start from empty state."_s);
+    if (call->has("parallelism")) {
+        const auto parallelism = parseParallelism(call->value("parallelism"));
+        TRY(parallelism);
+        spec.parallelism = *parallelism;
+    }
+    for (const QString& setting : call->values("D")) {
+        if (setting.indexOf(u'=') < 1)
+            return fail(ErrorKind::BadInput, u"-D takes KEY=VALUE."_s);
+        spec.settings[setting.section(u'=', 0, 0)] = setting.section(u'=', 1);
+    }
+    return spec;
+}
+
+} // namespace
+
+Answer listJobs(const Invocation* call)
+{
+    const auto cluster = AWAIT(call->cluster());
+    CO_TRY(cluster);
+    const auto jobs = AWAIT((*cluster)->flink().jobs());
+    CO_TRY(jobs);
+    QJsonArray items;
+    QList<QStringList> rows{{u"ID"_s, u"STATE"_s, u"STARTED"_s, u"NAME"_s}};
+    for (const JobSummary& job : *jobs) {
+        items << QJsonObject{{"id", job.id.text()},
+                             {"name", job.name},
+                             {"state", job.state.name},
+                             {"startedAt", timeToJson(job.started)},
+                             {"endedAt", timeToJson(job.ended)}};
+        rows << QStringList{job.id.text(), job.state.name, job.started ? formatTime(*job.started) : u"-"_s,
+                            job.name};
+    }
+    call->answer({{"jobs", items}}, jobs->empty() ? QStringList{u"No jobs."_s} : table(rows));
+    co_return Exit::Fine;
+}
+
+Answer submit(const Invocation* call)
+{
+    const auto spec = specOf(call, call->operands().first());
+    CO_TRY(spec);
+    const auto id = call->has("job-id") ? JobId::parse(call->value("job-id")) : JobId::generate();
+    CO_TRY(id);
+    const auto cluster = AWAIT(call->cluster());
+    CO_TRY(cluster);
+    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Submit>(*spec, *id)));
+}
+
+Answer rescale(const Invocation* call)
+{
+    std::vector<std::pair<QString, int>> asked;
+    for (const QString& operand : call->operands().mid(1)) {
+        if (operand.lastIndexOf(u'=') < 1)
+            co_return fail(ErrorKind::BadInput,
+                           u"\"%1\" is not a target. Write VERTEX=N, such as all=4."_s.arg(operand));
+        const auto parallelism = parseParallelism(operand.section(u'=', -1));
+        CO_TRY(parallelism);
+        asked.emplace_back(operand.section(u'=', 0, -2), *parallelism);
+    }
+    // A named vertex beats `all`, wherever it stands.
+    std::ranges::stable_partition(asked, [](const auto& target) { return target.first == "all"_L1; });
+
+    const auto cluster = AWAIT(call->cluster());
+    CO_TRY(cluster);
+    const auto id = AWAIT(namedJob(call, *cluster));
+    CO_TRY(id);
+    const auto job = AWAIT((*cluster)->flink().job(*id));
+    CO_TRY(job);
+    Parallelisms wanted;
+    for (const auto& [reference, parallelism] : asked) {
+        const auto vertices = findVertices(*job, reference);
+        CO_TRY(vertices);
+        for (const QString& vertex : *vertices)
+            wanted[vertex] = parallelism;
+    }
+    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Rescale>(*id, wanted)));
+}
+
+Answer cancel(const Invocation* call)
+{
+    const auto cluster = AWAIT(call->cluster());
+    CO_TRY(cluster);
+    const auto id = AWAIT(namedJob(call, *cluster));
+    CO_TRY(id);
+    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Cancel>(*id)));
+}
+
+} // namespace drey::cli

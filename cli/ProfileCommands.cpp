@@ -1,0 +1,110 @@
+#include "cli/Commands.h"
+#include "cli/Output.h"
+#include "core/base/Files.h"
+#include "core/base/Format.h"
+#include "core/net/Url.h"
+#include "core/platform/ConnectionTest.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+
+namespace drey::cli {
+
+namespace {
+
+Exit answerWith(const Invocation* call, const Profiles& profiles, const QStringList& lines)
+{
+    QJsonArray items;
+    for (const Profile& profile : profiles)
+        items << QJsonObject{
+            {"name", profile.name}, {"url", profile.url.toString()}, {"readOnly", profile.readOnly}};
+    call->answer({{"profiles", items}}, lines);
+    return Exit::Fine;
+}
+
+} // namespace
+
+Answer addProfile(const Invocation* call)
+{
+    if (!call->has("url"))
+        co_return fail(ErrorKind::BadInput, u"A profile needs --url URL."_s);
+    const auto url = parseBaseUrl(call->value("url"));
+    CO_TRY(url);
+    Profile profile;
+    profile.id = randomId();
+    profile.name = call->operands().first().trimmed();
+    profile.url = *url;
+    profile.readOnly = call->has("read-only");
+    if (call->has("ca")) {
+        profile.tls.ca = QFileInfo(call->value("ca")).absoluteFilePath();
+        const auto readable = loadClientTls(profile.tls, {});
+        CO_TRY(readable);
+    }
+    const auto saved = AWAIT(call->workspace().saveProfile(profile, std::nullopt));
+    CO_TRY(saved);
+    co_return answerWith(call, {profile}, {u"Added \"%1\"."_s.arg(profile.name)});
+}
+
+Answer listProfiles(const Invocation* call)
+{
+    const auto loaded = AWAIT(call->workspace().loadProfiles());
+    CO_TRY(loaded);
+    const Profiles& profiles = call->workspace().savedProfiles();
+    QList<QStringList> rows{{u"NAME"_s, u"ACCESS"_s, u"URL"_s}};
+    for (const Profile& profile : profiles)
+        rows << QStringList{profile.name, profile.readOnly ? u"read-only"_s : u"read-write"_s,
+                            profile.url.toString()};
+    co_return answerWith(call, profiles, profiles.empty() ? QStringList{u"No profiles."_s} : table(rows));
+}
+
+Answer removeProfile(const Invocation* call)
+{
+    const auto loaded = AWAIT(call->workspace().loadProfiles());
+    CO_TRY(loaded);
+    const auto profile = findProfile(call->workspace().savedProfiles(), call->operands().first());
+    CO_TRY(profile);
+    const auto removed = AWAIT(call->workspace().removeProfile(*profile));
+    CO_TRY(removed);
+    co_return answerWith(call, {*profile}, {u"Removed \"%1\"."_s.arg(profile->name)});
+}
+
+Answer exportProfiles(const Invocation* call)
+{
+    const QString path = call->operands().first();
+    const auto written = AWAIT(call->workspace().exportProfiles(path, call->operands().mid(1)));
+    CO_TRY(written);
+    co_return answerWith(
+        call, *written,
+        {u"Wrote %1 to %2, without secrets."_s.arg(countOf(std::ssize(*written), u"profile"_s), path)});
+}
+
+Answer importProfiles(const Invocation* call)
+{
+    const auto added = AWAIT(call->workspace().importProfiles(call->operands().first()));
+    CO_TRY(added);
+    QStringList lines;
+    for (const Profile& profile : *added)
+        lines << u"Added \"%1\" (%2).%3"_s.arg(profile.name, profile.url.toString(),
+                                               profile.usesSecrets() ? u" Enter its secrets in the window."_s
+                                                                     : QString());
+    co_return answerWith(call, *added,
+                         lines.isEmpty() ? QStringList{u"All of these profiles are there already."_s} : lines);
+}
+
+Answer testProfile(const Invocation* call)
+{
+    const auto loaded = AWAIT(call->workspace().loadProfiles());
+    CO_TRY(loaded);
+    const auto profile = findProfile(call->workspace().savedProfiles(), call->operands().first());
+    CO_TRY(profile);
+    const auto secrets = AWAIT(call->workspace().secretsOf(*profile));
+    CO_TRY(secrets);
+    const ConnectionReport report = AWAIT(testConnection(*profile, *secrets, call->workspace().pace()));
+    const QString layer = report.failed ? layerName(*report.failed) : QString();
+    call->answer(
+        {{"failedLayer", report.failed ? QJsonValue(layer) : QJsonValue()}, {"message", report.message}},
+        {report.failed ? u"%1 failed. %2"_s.arg(layer, report.message) : report.message});
+    co_return report.failed ? Exit::Failed : Exit::Fine;
+}
+
+} // namespace drey::cli

@@ -1,0 +1,14 @@
+add_compile_options(-Wall -Wextra $<$<BOOL:${DREY_WERROR}>:-Werror>)
+add_compile_definitions(DREY_VERSION="${PROJECT_VERSION}")
+include_directories("${PROJECT_SOURCE_DIR}")
+
+# A static library of every source file under the current folder.
+function(drey_library name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    add_library(${name} STATIC ${sources})
+endfunction()
+
+set(DREY_COMMON_HEADERS
+    <algorithm> <chrono> <coroutine> <deque> <functional> <list> <map> <memory> <optional> <vector>
+    <QDir> <QHash> <QJsonArray> <QJsonDocument> <QJsonObject> <QLockFile> <QNetworkAccessManager> <QProcess>
+    <QRegularExpression> <QSet> <QSslConfiguration> <QThreadPool> <QTimer> <QUrl> <tl/expected.hpp>)

@@ -1,0 +1,98 @@
+#include "core/base/Format.h"
+
+#include "core/base/Result.h"
+
+#include <QDateTime>
+
+#include <array>
+#include <cmath>
+
+namespace drey {
+
+QString formatDuration(Millis duration)
+{
+    if (duration < 1s)
+        return u"%1 ms"_s.arg(std::max(duration, 0ms).count());
+    if (duration < 10s && duration % 1s >= 50ms)
+        return u"%1 s"_s.arg(static_cast<double>(duration.count()) / 1000, 0, 'f', 1);
+    return formatAge(duration);
+}
+
+QString formatAge(Millis age)
+{
+    const qint64 seconds = std::max(age, 0ms) / 1s;
+    const auto pair = [](qint64 large, const QString& largeUnit, qint64 small, const QString& smallUnit) {
+        const QString first = QString::number(large) + u' ' + largeUnit;
+        return small == 0 ? first : first + u' ' + QString::number(small) + u' ' + smallUnit;
+    };
+    if (seconds < 60)
+        return u"%1 s"_s.arg(seconds);
+    if (seconds < 3600)
+        return pair(seconds / 60, u"min"_s, seconds % 60, u"s"_s);
+    if (seconds < 86400)
+        return pair(seconds / 3600, u"h"_s, seconds % 3600 / 60, u"min"_s);
+    return pair(seconds / 86400, u"d"_s, seconds % 86400 / 3600, u"h"_s);
+}
+
+QString formatTime(Instant instant)
+{
+    const QDateTime time = QDateTime::fromMSecsSinceEpoch(toEpochMs(instant));
+    return time.toString(time.date() == QDate::currentDate() ? u"HH:mm:ss"_s : u"yyyy-MM-dd HH:mm:ss"_s);
+}
+
+QString formatIso(Instant instant)
+{
+    return QDateTime::fromMSecsSinceEpoch(toEpochMs(instant)).toUTC().toString(Qt::ISODateWithMs);
+}
+
+namespace {
+
+QString scaled(double value, double base, const std::array<QString, 5>& units)
+{
+    size_t unit = 0;
+    while (std::abs(value) >= 999.5 && unit + 1 < units.size()) {
+        value /= base;
+        ++unit;
+    }
+    QString number = QString::number(value, 'f', std::abs(value) < 9.95 ? 1 : 0);
+    if (number.endsWith(".0"_L1))
+        number.chop(2);
+    return number + units.at(unit);
+}
+
+} // namespace
+
+QString formatBytes(qint64 bytes)
+{
+    return scaled(static_cast<double>(bytes), 1024, {u" B"_s, u" KiB"_s, u" MiB"_s, u" GiB"_s, u" TiB"_s});
+}
+
+QString formatCount(double value)
+{
+    return scaled(value, 1000, {QString(), u" k"_s, u" M"_s, u" G"_s, u" T"_s});
+}
+
+QString countOf(qint64 count, const QString& noun)
+{
+    return QString::number(count) + u' ' + noun + (count == 1 ? QString() : u"s"_s);
+}
+
+QString singleLine(const QString& text, qsizetype limit)
+{
+    QString line = text.size() > limit ? text.left(limit - 1) + u'…' : text;
+    for (QChar& character : line) {
+        const QChar::Category category = character.category();
+        if (category == QChar::Other_Control || category == QChar::Separator_Line ||
+            category == QChar::Separator_Paragraph)
+            character = u' ';
+    }
+    return line.trimmed();
+}
+
+QString sentence(const QString& text)
+{
+    const bool closed = text.isEmpty() || u".!?…"_s.contains(text.back());
+    return closed ? text : text + u'.';
+}
+
+} // namespace drey

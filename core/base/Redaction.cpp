@@ -1,0 +1,93 @@
+#include "core/base/Redaction.h"
+
+#include "core/base/Result.h"
+
+#include <QRegularExpression>
+
+namespace drey {
+
+namespace {
+
+QString sensitiveWords()
+{
+    return u"passw(?:or)?d|passphrase|pwd|secret|token|credential|authorization|cookie|jaas|"
+           "(?:api|access|account|private|service)[-_.]?key|auth-params|basic[-.]auth|http-headers"_s;
+}
+
+/// The capture is the secret. Repeats are bounded or possessive, so matching takes linear time.
+const QRegularExpression& secretPattern()
+{
+    static const QString name = u"(?:"_s + sensitiveWords() + uR"()[\w.-]{0,40}+)"_s;
+    static const QString value = uR"((?|"([^"\n]++)|'([^'\n]++)|([^\s"';&,]++)))"_s;
+    static const QRegularExpression pattern(
+        u"(?|"_s + name + uR"(["']?[ \t]{0,4}(?:=|:(?=["']))[ \t]{0,4})"_s + value +    //
+            uR"(|(?<!\S)--?[\w.-]{0,40}?)"_s + name + uR"([ \t]{1,4}(?!-))"_s + value + //
+            uR"(|://[^\s/:@]{0,200}+:([^\s/@]++)@)"_s +                                 //
+            uR"(|\b(?-i:Bearer) ([\w.~+/=-]{16,}+)))"_s,
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern;
+}
+
+} // namespace
+
+bool isSensitiveName(const QString& name)
+{
+    static const QRegularExpression pattern(sensitiveWords(), QRegularExpression::CaseInsensitiveOption);
+    return pattern.match(name).hasMatch();
+}
+
+QString maskSecrets(const QString& text)
+{
+    QString masked;
+    qsizetype copied = 0;
+    for (const QRegularExpressionMatch& match : secretPattern().globalMatch(text)) {
+        masked.append(QStringView(text).mid(copied, match.capturedStart(1) - copied)).append(secretMask);
+        copied = match.capturedEnd(1);
+    }
+    return masked.append(QStringView(text).mid(copied));
+}
+
+QStringList secretsIn(const QString& text)
+{
+    QStringList secrets;
+    for (const QRegularExpressionMatch& match : secretPattern().globalMatch(text))
+        secrets << match.captured(1);
+    return secrets;
+}
+
+QString maskValue(const QString& key, const QString& value)
+{
+    return isSensitiveName(key) && !value.isEmpty() ? QString(secretMask) : maskSecrets(value);
+}
+
+QStringList maskArguments(const QStringList& arguments)
+{
+    static const QRegularExpression assignment(uR"(^([\w.-]++)=(.*)$)"_s,
+                                               QRegularExpression::DotMatchesEverythingOption);
+    QStringList masked;
+    bool followsSensitiveOption = false;
+    for (const QString& argument : arguments) {
+        const QRegularExpressionMatch match = assignment.match(argument);
+        if (followsSensitiveOption && !argument.startsWith("--"_L1))
+            masked << secretMask;
+        else if (match.hasMatch())
+            masked << match.captured(1) + u'=' + maskValue(match.captured(1), match.captured(2));
+        else
+            masked << maskSecrets(argument);
+        followsSensitiveOption = argument.startsWith(u'-') && !match.hasMatch() && isSensitiveName(argument);
+    }
+    return masked;
+}
+
+QString scrub(QString text, const QStringList& secrets)
+{
+    // Replacing a very short value would mangle ordinary words, and give the value away by doing so.
+    constexpr qsizetype shortestScrubbed = 4;
+    for (const QString& secret : secrets) {
+        if (secret.size() >= shortestScrubbed)
+            text.replace(secret, secretMask);
+    }
+    return maskSecrets(text);
+}
+
+} // namespace drey

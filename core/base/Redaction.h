@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QStringList>
+
+namespace drey {
+
+/// What stands in place of a secret. Flink uses the same text.
+inline constexpr QLatin1StringView secretMask{"******"};
+
+/// Whether a configuration key, an option or a header of this name holds a secret.
+bool isSensitiveName(const QString& name);
+
+/// Masks the secrets that free text gives away by their form: `password=x`, `--token x`, `scheme://user:x@`.
+QString maskSecrets(const QString& text);
+
+/// The value of a configuration key as it may be shown or stored.
+QString maskValue(const QString& key, const QString& value);
+
+/// Program arguments as they may be shown or stored.
+QStringList maskArguments(const QStringList& arguments);
+
+/// Masks `text`, which may repeat any of the `secrets` with nothing around them to give them away.
+QString scrub(QString text, const QStringList& secrets);
+
+/// The parts of `text` that maskSecrets hides.
+QStringList secretsIn(const QString& text);
+
+} // namespace drey

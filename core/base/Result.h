@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QString>
+#include <tl/expected.hpp>
+
+namespace drey {
+
+using namespace Qt::StringLiterals;
+
+enum class ErrorKind {
+    BadInput,
+    Io,
+    Secret, ///< The keychain did not give or take a secret.
+    Dns,
+    Refused, ///< Nothing listens at the address.
+    Network,
+    Proxy,
+    Tls,
+    Timeout,
+    Unauthorized,
+    Unavailable, ///< The server, or a gateway in front of it, cannot answer now.
+    Protocol,    ///< Something answered, but not as the expected service does.
+    NotFound,
+    Conflict,
+    Unsupported,
+    Rejected, ///< The service itself understood the request and answered with an error.
+};
+
+struct Error {
+    ErrorKind kind = ErrorKind::BadInput;
+    /// One or two sentences for the user: the cause, then the remedy.
+    QString message;
+
+    /// True when the service itself gave this answer, so the error says something about the request.
+    [[nodiscard]] bool isAnswer() const
+    {
+        return kind == ErrorKind::NotFound || kind == ErrorKind::Conflict || kind == ErrorKind::Unsupported ||
+               kind == ErrorKind::Rejected;
+    }
+
+    /// True when a write that ended in this error may still have reached the service.
+    [[nodiscard]] bool leavesOutcomeUnknown() const
+    {
+        return kind == ErrorKind::Network || kind == ErrorKind::Timeout || kind == ErrorKind::Unavailable ||
+               kind == ErrorKind::Protocol || kind == ErrorKind::Proxy;
+    }
+
+    bool operator==(const Error&) const = default;
+};
+
+template <typename T = void>
+using Result = tl::expected<T, Error>;
+
+inline tl::unexpected<Error> fail(Error error)
+{
+    return tl::unexpected<Error>(std::move(error));
+}
+
+inline tl::unexpected<Error> fail(ErrorKind kind, QString message)
+{
+    return fail(Error{kind, std::move(message)});
+}
+
+} // namespace drey
+
+/// Leaves a function, or a coroutine, with the error of a failed Result.
+#define TRY(...)                                                                                               \
+    if (const auto& tried = (__VA_ARGS__); !tried)                                                             \
+    return ::drey::fail(tried.error())
+#define CO_TRY(result)                                                                                         \
+    if (!(result))                                                                                             \
+    co_return ::drey::fail((result).error())

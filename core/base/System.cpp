@@ -1,0 +1,61 @@
+#include "core/base/System.h"
+
+#include "core/base/Result.h"
+
+#include <QProcess>
+#include <QSocketNotifier>
+#include <QStandardPaths>
+
+#include <csignal>
+#include <pwd.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+namespace drey {
+
+Folders Folders::standard()
+{
+    const auto under = [](QStandardPaths::StandardLocation location) {
+        return QStandardPaths::writableLocation(location) + "/drey"_L1;
+    };
+    return {under(QStandardPaths::GenericConfigLocation), under(QStandardPaths::GenericDataLocation),
+            under(QStandardPaths::GenericCacheLocation)};
+}
+
+void tieToThisProcess(QProcess& child)
+{
+    child.setChildProcessModifier([parent = getpid()] {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _exit(1);
+    });
+}
+
+void onTermination(QObject* context, std::function<void()> handler)
+{
+    static const int event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    auto* notifier = new QSocketNotifier(event, QSocketNotifier::Read, context);
+    QObject::connect(notifier, &QSocketNotifier::activated, context, [handler = std::move(handler)] {
+        eventfd_t count = 0;
+        eventfd_read(event, &count);
+        handler();
+    });
+    struct sigaction action = {};
+    action.sa_handler = [](int) { eventfd_write(event, 1); };
+    // A second signal ends the process at once.
+    action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP})
+        sigaction(number, &action, nullptr);
+}
+
+QString userName()
+{
+    static const QString name = [] {
+        const passwd* entry = getpwuid(getuid());
+        return entry != nullptr ? QString::fromLocal8Bit(entry->pw_name) : QString::number(getuid());
+    }();
+    return name;
+}
+
+} // namespace drey

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+
+class QObject;
+class QProcess;
+
+/// Everything that depends on the operating system.
+namespace drey {
+
+/// Where Drey keeps things.
+struct Folders {
+    QString config; ///< Profiles, presets and window settings.
+    QString data;   ///< The journal and the local cluster's state.
+    QString cache;  ///< Flink releases and the compiled sample job.
+
+    /// The user's folders, by the XDG variables.
+    static Folders standard();
+};
+
+/// Makes the system kill the child when this process ends in any way. Start the child from the main thread.
+void tieToThisProcess(QProcess& child);
+
+/// Calls `handler` from the event loop on SIGINT, SIGTERM and SIGHUP, for as long as `context` lives.
+void onTermination(QObject* context, std::function<void()> handler);
+
+QString userName();
+
+} // namespace drey

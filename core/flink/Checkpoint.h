@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/base/Time.h"
+
+#include <QString>
+
+#include <optional>
+#include <vector>
+
+namespace drey {
+
+struct Checkpoint {
+    enum class Status { InProgress, Completed, Failed };
+
+    qint64 id = 0;
+    Status status = Status::InProgress;
+    bool isSavepoint = false;
+    bool discarded = false;
+    std::optional<Instant> triggered;
+    std::optional<Millis> duration;
+    std::optional<qint64> size;
+    QString path; ///< Empty when the checkpoint lives in the JobManager's memory only.
+    QString failure;
+
+    [[nodiscard]] std::optional<Instant> completedAt() const
+    {
+        return triggered ? std::optional(*triggered + duration.value_or(0ms)) : std::nullopt;
+    }
+
+    bool operator==(const Checkpoint&) const = default;
+};
+
+struct RestoredState {
+    qint64 id = 0;
+    QString path;
+    std::optional<Instant> time;
+};
+
+struct CheckpointStats {
+    qint64 completed = 0;
+    qint64 failed = 0;
+    qint64 inProgress = 0;
+    std::optional<Checkpoint> latestCompleted;
+    std::optional<Checkpoint> latestSavepoint;
+    std::optional<RestoredState> restored;
+    std::vector<Checkpoint> history; ///< Newest first.
+};
+
+struct CheckpointConfig {
+    std::optional<Millis> interval; ///< None when periodic checkpoints are off.
+    std::optional<Millis> timeout;
+    bool retainedOnCancel = false;
+    QString mode;
+    QString stateBackend;
+    QString storage;
+};
+
+} // namespace drey

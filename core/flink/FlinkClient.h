@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/flink/Checkpoint.h"
+#include "core/flink/Job.h"
+#include "core/flink/JobSpec.h"
+#include "core/net/HttpClient.h"
+
+#include <deque>
+#include <memory>
+
+namespace drey {
+
+/// Flink's REST API as typed calls. Only operations call the writes, once the journal knows of them.
+class FlinkClient
+{
+public:
+    /// Gives the connection to use now. It is asked before every request, as a route may change.
+    using Route = std::function<Task<Result<std::shared_ptr<HttpClient>>>()>;
+
+    FlinkClient(Route route, Pace pace);
+
+    Task<Result<ClusterInfo>> info();
+    Task<Result<Capacity>> capacity();
+    Task<Result<std::vector<TaskManager>>> taskManagers();
+
+    /// Newest first.
+    Task<Result<std::vector<JobSummary>>> jobs();
+    Task<Result<JobDetails>> job(const JobId& id);
+    Task<Result<Requirements>> requirements(const JobId& id);
+    Task<Result<CheckpointStats>> checkpoints(JobId id);
+    Task<Result<CheckpointConfig>> checkpointConfig(JobId id);
+    Task<Result<Settings>> jobSettings(const JobId& id);
+    Task<Result<Settings>> accumulators(const JobId& id);
+    /// None until Flink has fetched the job's metrics.
+    Task<Result<std::optional<int>>> restarts(JobId id);
+    /// Newest first. For a failed job the first is what ended it, which the history alone can miss.
+    Task<Result<std::vector<JobException>>> exceptions(JobId id, JobState state);
+
+    /// Gives the jar's ID on the cluster.
+    Task<Result<QString>> uploadJar(const QString& path, const QString& fileName, TransferProgress progress);
+    Task<Result<JobId>> run(const QString& jarId, const JobId& id, const JobSpec& spec);
+    Task<Result<>> setRequirements(const JobId& id, const Requirements& requirements);
+    Task<Result<>> cancel(const JobId& id);
+    Task<Result<>> triggerCheckpoint(const JobId& id, const QString& triggerId);
+
+    /// How many requests went out lately, counting back at most a minute.
+    [[nodiscard]] int requestsWithin(Millis span) const;
+
+private:
+    template <typename T>
+    using Parser = std::optional<T> (*)(const QJsonValue&);
+
+    template <typename T>
+    Task<Result<T>> call(HttpRequest request, Parser<T> parser);
+    Task<Result<>> send(HttpRequest request);
+    [[nodiscard]] HttpRequest get(const QString& path) const;
+    [[nodiscard]] HttpRequest write(const QByteArray& method, const QString& path,
+                                    const QJsonObject& body) const;
+
+    Route m_route;
+    Pace m_pace;
+    std::deque<Instant> m_sent;
+};
+
+} // namespace drey

@@ -1,0 +1,114 @@
+#include "core/flink/Job.h"
+
+#include "core/base/Format.h"
+
+#include <QHash>
+
+#include <algorithm>
+#include <numeric>
+
+namespace drey {
+
+namespace {
+
+template <typename Item, typename Matches>
+std::vector<Item> filtered(const std::vector<Item>& items, Matches matches)
+{
+    std::vector<Item> kept;
+    std::copy_if(items.begin(), items.end(), std::back_inserter(kept), matches);
+    return kept;
+}
+
+template <typename Item, typename Describe>
+QString firstFew(const std::vector<Item>& items, Describe describe)
+{
+    constexpr size_t mostListed = 8;
+    QStringList texts;
+    for (size_t i = 0; i < std::min(items.size(), mostListed); ++i)
+        texts << describe(items[i]);
+    if (items.size() > mostListed)
+        texts << u"and %1 more"_s.arg(items.size() - mostListed);
+    return texts.join(", "_L1);
+}
+
+} // namespace
+
+const Vertex* JobDetails::vertex(const QString& vertexId) const
+{
+    const auto found = std::ranges::find(vertices, vertexId, &Vertex::id);
+    return found == vertices.end() ? nullptr : &*found;
+}
+
+bool JobDetails::isFullyUp() const
+{
+    return state.isRunning() && !vertices.empty() && std::ranges::all_of(vertices, &Vertex::isUp);
+}
+
+QString JobDetails::tasksUpText() const
+{
+    qint64 up = 0;
+    qint64 all = 0;
+    for (const Vertex& each : vertices) {
+        up += each.tasksUp();
+        all += each.parallelism;
+    }
+    return u"%1 of %2"_s.arg(QString::number(up), countOf(all, u"task"_s));
+}
+
+int slotsNeeded(const JobDetails& job, const Parallelisms& changed)
+{
+    QHash<QString, int> widest;
+    for (const Vertex& vertex : job.vertices) {
+        int& width = widest[vertex.slotSharingGroup];
+        width = std::max(width, changed.value(vertex.id, vertex.parallelism));
+    }
+    return std::accumulate(widest.cbegin(), widest.cend(), 0);
+}
+
+Result<JobSummary> findJob(const std::vector<JobSummary>& jobs, const QString& reference)
+{
+    const auto byId = std::ranges::find(jobs, JobId::orEmpty(reference), &JobSummary::id);
+    if (byId != jobs.end())
+        return *byId;
+    const auto named = filtered(jobs, [&](const JobSummary& job) { return job.name == reference; });
+    const auto alive = filtered(named, [](const JobSummary& job) { return !job.state.hasEnded(); });
+    const auto& candidates = alive.empty() ? named : alive;
+    if (candidates.size() == 1)
+        return candidates.front();
+    if (candidates.empty())
+        return fail(ErrorKind::BadInput,
+                    u"The cluster has no job with the ID or name \"%1\". List its jobs to see "
+                    "what there is."_s.arg(singleLine(reference, 100)));
+    const auto describe = [](const JobSummary& job) { return u"%1 (%2)"_s.arg(job.id.text(), job.state.name); };
+    return fail(ErrorKind::BadInput, u"Several jobs are named \"%1\". Give one of their IDs: %2."_s.arg(
+                                         singleLine(reference, 100), firstFew(candidates, describe)));
+}
+
+Result<QStringList> findVertices(const JobDetails& job, const QString& reference)
+{
+    const bool all = reference == "all"_L1;
+    auto found = filtered(job.vertices, [&](const Vertex& vertex) {
+        return all || vertex.id == reference.toLower() ||
+               vertex.name.compare(reference, Qt::CaseInsensitive) == 0;
+    });
+    if (found.empty() && !reference.isEmpty())
+        found = filtered(job.vertices, [&](const Vertex& vertex) {
+            return vertex.name.contains(reference, Qt::CaseInsensitive);
+        });
+    const auto describe = [](const Vertex& vertex) {
+        return u"\"%1\" (%2)"_s.arg(singleLine(vertex.name, 60), vertex.id);
+    };
+    if (found.empty())
+        return fail(ErrorKind::BadInput, u"No vertex matches \"%1\". The job has: %2."_s.arg(
+                                             singleLine(reference, 100), firstFew(job.vertices, describe)));
+    if (found.size() > 1 && !all)
+        return fail(ErrorKind::BadInput,
+                    u"\"%1\" matches several vertices. Give more of the name, or an ID: %2."_s.arg(
+                        singleLine(reference, 100), firstFew(found, describe)));
+    QStringList ids;
+    for (const Vertex& vertex : found)
+        ids << vertex.id;
+    return ids;
+}
+
+} // namespace drey

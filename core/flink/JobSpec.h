@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/flink/ClusterInfo.h"
+#include "core/flink/JobId.h"
+
+#include <QJsonObject>
+#include <QStringList>
+
+namespace drey {
+
+/// What to run, and how.
+struct JobSpec {
+    QString jar; ///< A path on this computer.
+    QString entryClass;
+    QStringList arguments;
+    std::optional<int> parallelism;
+    Settings settings;
+    QString restorePath;
+    bool allowNonRestoredState = false;
+
+    /// The spec as it may be shown or stored in a file.
+    [[nodiscard]] JobSpec masked() const;
+    /// The values that masked() hides.
+    [[nodiscard]] QStringList secrets() const;
+
+    [[nodiscard]] QJsonObject toJson() const;
+    static JobSpec fromJson(const QJsonObject& json);
+
+    bool operator==(const JobSpec&) const = default;
+};
+
+/// Flink's own upper limit of any vertex's parallelism.
+inline constexpr int highestParallelism = 32768;
+
+Result<int> parseParallelism(const QString& text);
+
+/// Lines of `key: value` or `key=value`. Blank lines and lines that start with `#` are passed over.
+Result<Settings> parseSettings(const QString& text);
+QString formatSettings(const Settings& settings);
+
+} // namespace drey

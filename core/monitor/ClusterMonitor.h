@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/base/Async.h"
+#include "core/monitor/Snapshot.h"
+#include "core/platform/Cluster.h"
+
+#include <QObject>
+
+#include <list>
+
+namespace drey {
+
+/// Polls one cluster, one request at a time and on its own, so a slow cluster delays no other. It never gives
+/// up and never writes. The cost of a round does not grow with a job's vertices or the number of jobs.
+class ClusterMonitor : public QObject
+{
+    Q_OBJECT
+
+public:
+    /// What is on screen beyond the job list and the watched job's graph, and so worth asking for.
+    enum class Detail { None, TaskManagers, Exceptions, Configuration };
+
+    explicit ClusterMonitor(ClusterPtr cluster);
+
+    [[nodiscard]] const ClusterPtr& cluster() const { return m_cluster; }
+    [[nodiscard]] const ClusterSnapshot& snapshot() const { return m_snapshot; }
+    /// Null unless the job is among those watched lately.
+    [[nodiscard]] const JobView* view(const JobId& job) const;
+
+    /// Follows this job closely, until another of the cluster is watched.
+    void watch(const JobId& job);
+    void show(Detail detail);
+    /// Starts the next round now, and reads what a change to the watched job may have moved.
+    void refresh();
+
+signals:
+    void updated();
+
+private:
+    struct Watched {
+        JobId job;
+        JobView view;
+    };
+
+    Task<> poll();
+    Task<Result<>> readJobs();
+    Task<> readWatched(std::shared_ptr<Watched> watched);
+    Task<> readClusterFacts();
+    Task<> readListColumns();
+    void takeJobs(const std::vector<JobSummary>& listed);
+    void takeFailure(const Error& error);
+    void takeCheckpoints(const JobId& job, const Result<CheckpointStats>& stats);
+    [[nodiscard]] Millis interval() const;
+
+    ClusterPtr m_cluster;
+    ClusterSnapshot m_snapshot;
+    std::list<std::shared_ptr<Watched>> m_watched; ///< The one that is polled comes first.
+    Detail m_detail = Detail::None;
+    Alarm m_nextRound;
+    Task<> m_polling;
+};
+
+} // namespace drey

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/flink/Job.h"
+
+#include <QHash>
+
+#include <deque>
+
+namespace drey {
+
+/// What is not known is none, never zero.
+struct VertexRates {
+    std::optional<double> recordsIn; ///< Per second.
+    std::optional<double> recordsOut;
+    std::optional<double> busy; ///< The share of the time, from 0 to 1, as a mean over the subtasks.
+    std::optional<double> backPressured;
+
+    bool operator==(const VertexRates&) const = default;
+};
+
+/// Rates for every vertex from the totals in a job's details, so that they cost no request of their own.
+/// Flink's own per-second metrics would cost one a vertex, and read too low for a minute after each start.
+class RateTracker
+{
+public:
+    void update(const JobDetails& job, Instant at);
+    [[nodiscard]] VertexRates rates(const QString& vertex) const { return m_tracks.value(vertex).rates; }
+
+private:
+    struct Reading {
+        Instant at;
+        VertexTotals totals;
+    };
+
+    struct Track {
+        /// The totals as they stood before the job's last transition, which Flink goes on serving for a while.
+        std::optional<VertexTotals> stale;
+        std::deque<Reading> readings;
+        VertexRates rates;
+    };
+
+    static void take(Track& track, const Vertex& vertex, const JobDetails& job, Instant at);
+
+    std::optional<Instant> m_transition;
+    QHash<QString, Track> m_tracks;
+};
+
+} // namespace drey

@@ -1,0 +1,32 @@
+#include "core/monitor/Snapshot.h"
+
+#include "core/base/Format.h"
+
+#include <algorithm>
+
+namespace drey {
+
+const JobStatus* ClusterSnapshot::job(const JobId& id) const
+{
+    const auto found = std::ranges::find_if(jobs, [&](const JobStatus& each) { return each.summary.id == id; });
+    return found == jobs.end() ? nullptr : &*found;
+}
+
+QString ClusterSnapshot::describe(const JobStatus& job) const
+{
+    if (job.vanished)
+        return u"Ended, result unknown"_s;
+    if (link == Link::Reachable || job.summary.state.hasEnded())
+        return job.summary.state.name;
+    return u"Unreachable, last seen %1 at %2"_s.arg(job.summary.state.name, formatTime(job.seenAt));
+}
+
+std::optional<Millis> ClusterSnapshot::uptime(const JobStatus& job) const
+{
+    const auto since = job.summary.lastChange ? job.summary.lastChange : job.summary.started;
+    if (job.vanished || !job.summary.state.isRunning() || !since)
+        return std::nullopt;
+    return job.seenAt + clockOffset - *since;
+}
+
+} // namespace drey

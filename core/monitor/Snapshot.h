@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/flink/ClusterInfo.h"
+#include "core/monitor/JobHistory.h"
+
+namespace drey {
+
+/// A fact with its age. A failed reading keeps the last value.
+template <typename T>
+struct Observed {
+    std::optional<T> value;
+    std::optional<Instant> at;
+    std::optional<Error> problem;
+    std::optional<Instant> triedAt;
+
+    void take(Result<T> reading)
+    {
+        triedAt = now();
+        problem = reading ? std::nullopt : std::optional(reading.error());
+        if (reading) {
+            value = *std::move(reading);
+            at = triedAt;
+        }
+    }
+
+    [[nodiscard]] bool isDue(Millis interval) const { return !triedAt || now() - *triedAt >= interval; }
+};
+
+struct JobStatus {
+    JobSummary summary;
+    Instant seenAt;
+    /// The job was alive when last seen, and its cluster has since dropped it or gone with it.
+    bool vanished = false;
+    Observed<std::optional<int>> restarts;
+    /// By the cluster's clock.
+    Observed<std::optional<Instant>> lastCheckpoint;
+};
+
+struct ClusterSnapshot {
+    enum class Link { Connecting, Reachable, Unreachable };
+
+    Link link = Link::Connecting;
+    std::optional<Error> problem;
+    std::optional<Instant> seenAt;
+    /// How far the cluster's clock is ahead of this computer's; zero unless they plainly differ.
+    Millis clockOffset{};
+    Observed<ClusterInfo> info;
+    Observed<Capacity> capacity;
+    Observed<std::vector<TaskManager>> taskManagers;
+    std::vector<JobStatus> jobs; ///< Newest first.
+
+    [[nodiscard]] const JobStatus* job(const JobId& id) const;
+    /// "RUNNING", "Unreachable, last seen RUNNING at 10:42:07" or "Ended, result unknown".
+    [[nodiscard]] QString describe(const JobStatus& job) const;
+    /// How long the job has run since it last changed state, as of the last answer.
+    [[nodiscard]] std::optional<Millis> uptime(const JobStatus& job) const;
+    /// The age now of an instant by the cluster's clock.
+    [[nodiscard]] Millis ageOf(Instant clusterTime) const { return now() + clockOffset - clusterTime; }
+};
+
+/// All that is known of a job that is, or was, on screen.
+struct JobView {
+    Observed<JobDetails> details;
+    Observed<Requirements> requirements;
+    Observed<CheckpointStats> checkpoints;
+    Observed<CheckpointConfig> checkpointConfig;
+    Observed<std::vector<JobException>> exceptions;
+    Observed<Settings> settings;
+    Observed<Settings> accumulators;
+    RateTracker rates;
+    JobHistory history;
+};
+
+} // namespace drey

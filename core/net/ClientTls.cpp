@@ -1,0 +1,101 @@
+#include "core/net/ClientTls.h"
+
+#include "core/base/Files.h"
+
+#include <QBuffer>
+#include <QSslKey>
+
+namespace drey {
+
+namespace {
+
+constexpr qint64 largestTlsFile = 4 << 20;
+
+/// The file's bytes, with PEM brought to the one form that Qt reads: no byte order mark, no stray blanks.
+Result<QByteArray> readTlsFile(const QString& path)
+{
+    const auto bytes = readFile(path, largestTlsFile);
+    TRY(bytes);
+    const QString text = decodeText(*bytes, path).value_or(QString::fromLatin1(*bytes));
+    if (!text.contains("-----BEGIN"_L1))
+        return bytes;
+    QByteArray pem;
+    for (const QString& line : text.split(u'\n'))
+        pem += line.trimmed().toUtf8() + '\n';
+    return pem;
+}
+
+QList<QSslCertificate> certificatesIn(const QByteArray& bytes)
+{
+    return QSslCertificate::fromData(bytes, bytes.contains("-----BEGIN") ? QSsl::Pem : QSsl::Der);
+}
+
+Result<QSslKey> readKey(const QString& path, const QString& passphrase)
+{
+    const auto bytes = readTlsFile(path);
+    TRY(bytes);
+    if (!bytes->contains("PRIVATE KEY-----"))
+        return fail(ErrorKind::BadInput,
+                    u"%1 holds no private key in PEM form. Choose the key file."_s.arg(path));
+    for (const QSsl::KeyAlgorithm algorithm : {QSsl::Rsa, QSsl::Ec}) {
+        // OpenSSL asks on the terminal when it is given no passphrase at all.
+        const QSslKey key(*bytes, algorithm, QSsl::Pem, QSsl::PrivateKey,
+                          passphrase.isEmpty() ? " "_ba : passphrase.toUtf8());
+        if (!key.isNull())
+            return key;
+    }
+    if (bytes->contains("ENCRYPTED"))
+        return fail(
+            ErrorKind::BadInput,
+            u"The key in %1 is encrypted, and the passphrase is missing or wrong. Enter it in the profile."_s
+                .arg(path));
+    return fail(ErrorKind::BadInput,
+                u"The key in %1 is damaged, or is neither an RSA nor an EC key."_s.arg(path));
+}
+
+Result<> addIdentity(QSslConfiguration& tls, const TlsFiles& files, const QString& passphrase)
+{
+    auto bytes = readTlsFile(files.certificate);
+    TRY(bytes);
+    QList<QSslCertificate> chain = certificatesIn(*bytes);
+    QSslKey key;
+    if (chain.isEmpty()) {
+        QBuffer buffer(&*bytes);
+        buffer.open(QIODevice::ReadOnly);
+        QSslCertificate leaf;
+        if (!QSslCertificate::importPkcs12(&buffer, &key, &leaf, &chain, passphrase.toUtf8()))
+            return fail(ErrorKind::BadInput,
+                        u"%1 holds no PEM certificate, and does not open as PKCS#12 with this "
+                        "passphrase. Check the file and the passphrase."_s.arg(files.certificate));
+        chain.prepend(leaf);
+    } else {
+        const auto read = readKey(files.key.isEmpty() ? files.certificate : files.key, passphrase);
+        TRY(read);
+        key = *read;
+    }
+    tls.setLocalCertificateChain(chain);
+    tls.setPrivateKey(key);
+    return {};
+}
+
+} // namespace
+
+Result<QSslConfiguration> loadClientTls(const TlsFiles& files, const QString& keyPassphrase)
+{
+    QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
+    if (!files.ca.isEmpty()) {
+        const auto bytes = readTlsFile(files.ca);
+        TRY(bytes);
+        const QList<QSslCertificate> authorities = certificatesIn(*bytes);
+        if (authorities.isEmpty())
+            return fail(ErrorKind::BadInput,
+                        u"%1 holds no certificate. Choose a CA file in PEM or DER form."_s.arg(files.ca));
+        tls.setCaCertificates(authorities);
+    }
+    if (!files.certificate.isEmpty()) {
+        TRY(addIdentity(tls, files, keyPassphrase));
+    }
+    return tls;
+}
+
+} // namespace drey

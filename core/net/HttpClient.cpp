@@ -1,0 +1,205 @@
+#include "core/net/HttpClient.h"
+
+#include "core/base/Async.h"
+#include "core/base/Format.h"
+#include "core/net/Url.h"
+
+#include <QNetworkProxy>
+#include <QNetworkReply>
+#include <QRegularExpression>
+#include <QTimer>
+
+namespace drey {
+
+namespace {
+
+constexpr int mostRedirects = 3;
+
+bool isRead(const HttpRequest& request)
+{
+    return request.method == "GET" || request.method == "HEAD";
+}
+
+int statusOf(const QNetworkReply& reply)
+{
+    return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
+}
+
+Error transportError(const QNetworkReply& reply, const QStringList& certificateProblems)
+{
+    const QString host = reply.url().authority();
+    const QString cause = sentence(reply.errorString());
+    if (!certificateProblems.isEmpty())
+        return {ErrorKind::Tls,
+                u"The certificate of %1 is not accepted: %2 Check the host name and the CA file."_s.arg(
+                    host, sentence(certificateProblems.join("; "_L1)))};
+    if (reply.error() == QNetworkReply::HostNotFoundError)
+        return {ErrorKind::Dns,
+                u"The name %1 was not found. Check the spelling, and your VPN."_s.arg(reply.url().host())};
+    if (reply.error() == QNetworkReply::ConnectionRefusedError)
+        return {ErrorKind::Refused,
+                u"%1 refuses connections. Check the port, and that the server is running."_s.arg(host)};
+    if (reply.error() >= QNetworkReply::ProxyConnectionRefusedError &&
+        reply.error() <= QNetworkReply::UnknownProxyError)
+        return {ErrorKind::Proxy, u"The proxy failed: %1 Check its address and credentials."_s.arg(cause)};
+    // Under TLS 1.3 a server rejects a client certificate after the handshake, with an alert.
+    if (reply.error() == QNetworkReply::SslHandshakeFailedError || cause.contains("alert certificate"_L1) ||
+        cause.contains("alert bad certificate"_L1) || cause.contains("alert unknown ca"_L1))
+        return {ErrorKind::Tls,
+                u"TLS with %1 failed: %2 Check that the port speaks TLS, and whether it wants a "
+                "client certificate."_s.arg(host, cause)};
+    if (reply.error() == QNetworkReply::ContentReSendError ||
+        reply.error() == QNetworkReply::RemoteHostClosedError)
+        return {ErrorKind::Network, u"%1 closed the connection before its answer was complete."_s.arg(host)};
+    return {ErrorKind::Network, u"The connection to %1 failed: %2"_s.arg(host, cause)};
+}
+
+/// Qt reports an HTTP error status as an error too; those ranges mean that a whole answer did arrive.
+bool isWholeAnswer(const QNetworkReply& reply)
+{
+    const int error = reply.error();
+    if (error == QNetworkReply::NoError)
+        return statusOf(reply) != 0;
+    return statusOf(reply) >= 400 && error >= QNetworkReply::ContentAccessDenied;
+}
+
+} // namespace
+
+HttpClient::HttpClient(Endpoint endpoint) : m_endpoint(std::move(endpoint))
+{
+    const QUrl& proxy = m_endpoint.proxy;
+    if (!proxy.isEmpty()) {
+        const auto type = proxy.scheme() == "socks5"_L1 ? QNetworkProxy::Socks5Proxy : QNetworkProxy::HttpProxy;
+        m_manager.setProxy(
+            {type, proxy.host(), static_cast<quint16>(proxy.port()), proxy.userName(), proxy.password()});
+    } else if (isLoopback(m_endpoint.base)) {
+        m_manager.setProxy(QNetworkProxy::NoProxy);
+    }
+}
+
+Task<Result<HttpResponse>> HttpClient::send(HttpRequest request)
+{
+    QUrl url = appendPath(m_endpoint.base, request.path);
+    for (int redirects = 0;; ++redirects) {
+        auto response = AWAIT(exchange(request, url));
+        if (!response || !isRead(request) || redirects == mostRedirects ||
+            !isSameOrigin(response->location, url))
+            co_return response;
+        url = response->location;
+    }
+}
+
+QNetworkRequest HttpClient::prepare(const HttpRequest& request, const QUrl& url) const
+{
+    QNetworkRequest prepared(url);
+    prepared.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
+    prepared.setAttribute(QNetworkRequest::DoNotBufferUploadDataAttribute, true);
+    prepared.setAttribute(QNetworkRequest::CookieLoadControlAttribute, QNetworkRequest::Manual);
+    prepared.setDecompressedSafetyCheckThreshold(request.replyLimit);
+    prepared.setHeader(QNetworkRequest::UserAgentHeader, u"Drey/" DREY_VERSION ""_s);
+    for (const auto& [name, value] : m_endpoint.headers + request.headers)
+        prepared.setRawHeader(name, value);
+    if (m_endpoint.tls)
+        prepared.setSslConfiguration(*m_endpoint.tls);
+    return prepared;
+}
+
+Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
+{
+    QNetworkRequest prepared = prepare(request, url);
+    SendOnceBody body(request.body);
+    HttpResponse response;
+    std::optional<Error> cutOff;
+    QStringList certificateProblems;
+    qint64 received = 0;
+    const Gate gate;
+    QTimer deadline;
+    std::unique_ptr<QNetworkReply> reply;
+    if (isRead(request)) {
+        reply.reset(request.method == "GET" ? m_manager.get(prepared) : m_manager.head(prepared));
+    } else {
+        const auto ready = body.prepare();
+        CO_TRY(ready);
+        prepared.setHeader(QNetworkRequest::ContentTypeHeader, request.body.contentType);
+        prepared.setHeader(QNetworkRequest::ContentLengthHeader, body.length());
+        reply.reset(m_manager.sendCustomRequest(prepared, request.method, &body));
+    }
+
+    // Declared last: its connections end before anything that they use.
+    const QObject context;
+    const auto cut = [&](ErrorKind kind, const QString& message) {
+        if (!cutOff)
+            cutOff = Error{kind, message};
+        gate.opener()();
+    };
+    const auto advance = [&](qint64 done, qint64 total) {
+        deadline.start();
+        if (request.progress && total > 0)
+            request.progress(done, total);
+    };
+    const auto take = [&] {
+        const QByteArray more = reply->readAll();
+        received += more.size();
+        if (received > request.replyLimit) {
+            cut(ErrorKind::Protocol,
+                u"The answer from %1 is larger than the limit of %2, and was cut off."_s.arg(
+                    url.authority(), formatBytes(request.replyLimit)));
+        } else if (request.download == nullptr || statusOf(*reply) / 100 != 2) {
+            response.body += more;
+        } else if (request.download->write(more) == more.size()) {
+            advance(received, reply->header(QNetworkRequest::ContentLengthHeader).toLongLong());
+        } else {
+            cut(ErrorKind::Io, u"The download cannot be saved: %1."_s.arg(request.download->errorString()));
+        }
+    };
+    QObject::connect(reply.get(), &QNetworkReply::readyRead, &context, take);
+    QObject::connect(reply.get(), &QNetworkReply::uploadProgress, &context, advance);
+    QObject::connect(reply.get(), &QNetworkReply::finished, &context, [&] {
+        deadline.stop();
+        gate.opener()();
+    });
+    QObject::connect(reply.get(), &QNetworkReply::sslErrors, &context, [&](const QList<QSslError>& errors) {
+        for (const QSslError& error : errors)
+            certificateProblems << error.errorString();
+    });
+    QObject::connect(&deadline, &QTimer::timeout, &context, [&] {
+        cut(ErrorKind::Timeout,
+            u"%1 did not answer within %2."_s.arg(url.authority(), formatDuration(request.deadline)));
+    });
+    deadline.start(request.deadline);
+    AWAIT(gate.wait());
+
+    if (!cutOff && reply->bytesAvailable() > 0)
+        take();
+    if (cutOff) {
+        reply->abort();
+        co_return fail(*cutOff);
+    }
+    if (!isWholeAnswer(*reply))
+        co_return fail(transportError(*reply, certificateProblems));
+    response.status = statusOf(*reply);
+    response.contentType = reply->rawHeader("Content-Type");
+    response.headers = reply->rawHeaderPairs();
+    if (response.status / 100 == 3 && reply->hasRawHeader("Location"))
+        response.location = url.resolved(QUrl::fromEncoded(reply->rawHeader("Location")));
+    co_return response;
+}
+
+Result<> checkHeader(const QString& name, const QString& value)
+{
+    static const QRegularExpression token(uR"(\A[A-Za-z0-9!#$%&'*+.^_`|~-]+\z)"_s);
+    static const QRegularExpression control(uR"([\x00-\x08\x0a-\x1f\x7f])"_s);
+    static const QStringList reserved{u"content-length"_s, u"content-type"_s, u"transfer-encoding"_s,
+                                      u"connection"_s};
+    if (!name.contains(token))
+        return fail(ErrorKind::BadInput, u"\"%1\" is not a header name. Use letters, digits and hyphens."_s.arg(
+                                             singleLine(name, 60)));
+    if (reserved.contains(name.toLower()))
+        return fail(ErrorKind::BadInput, u"Drey sets the %1 header itself. Remove it."_s.arg(name));
+    if (value.contains(control))
+        return fail(ErrorKind::BadInput,
+                    u"The value of %1 holds a line break or a control character. Remove it."_s.arg(name));
+    return {};
+}
+
+} // namespace drey

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/base/Task.h"
+#include "core/base/Time.h"
+#include "core/net/SendOnceBody.h"
+
+#include <QNetworkAccessManager>
+#include <QSslConfiguration>
+#include <QUrl>
+
+#include <functional>
+
+namespace drey {
+
+using HeaderList = QList<std::pair<QByteArray, QByteArray>>;
+using TransferProgress = std::function<void(qint64 done, qint64 total)>;
+
+/// One service, and everything that is needed to reach it.
+struct Endpoint {
+    QUrl base;
+    HeaderList headers;
+    std::optional<QSslConfiguration> tls;
+    /// With user and password where needed. When empty, the environment's proxy serves all but loopback.
+    QUrl proxy;
+};
+
+struct HttpRequest {
+    QByteArray method = "GET";
+    /// Percent-encoded, with its query, under the endpoint's base.
+    QString path;
+    HeaderList headers;
+    /// Every method but GET and HEAD needs a body that is not empty, or Qt may send the request twice.
+    RequestBody body;
+    /// For the whole exchange. It starts anew whenever more of the body, or of a download, has gone through.
+    Millis deadline = 10s;
+    qint64 replyLimit = 64 << 20;
+    /// Takes a successful reply in place of HttpResponse::body.
+    QIODevice* download = nullptr;
+    TransferProgress progress;
+};
+
+struct HttpResponse {
+    int status = 0;
+    QByteArray body;
+    QByteArray contentType;
+    /// The target of a redirect that was not followed.
+    QUrl location;
+    HeaderList headers;
+
+    [[nodiscard]] bool isSuccess() const { return status / 100 == 2; }
+};
+
+/// HTTP with deadlines and size limits. A write goes out at most once, and only reads follow redirects, within
+/// the origin, so credentials never travel elsewhere. Connections keep their TLS settings: to change those,
+/// make a new client.
+class HttpClient
+{
+public:
+    explicit HttpClient(Endpoint endpoint);
+
+    [[nodiscard]] const QUrl& base() const { return m_endpoint.base; }
+
+    /// Any HTTP status is a response; an error means that none came.
+    Task<Result<HttpResponse>> send(HttpRequest request);
+
+private:
+    Task<Result<HttpResponse>> exchange(HttpRequest request, QUrl url);
+    [[nodiscard]] QNetworkRequest prepare(const HttpRequest& request, const QUrl& url) const;
+
+    Endpoint m_endpoint;
+    QNetworkAccessManager m_manager;
+};
+
+/// Whether a user's header may be sent: it cannot break out of its line or change how the request is framed.
+Result<> checkHeader(const QString& name, const QString& value);
+
+} // namespace drey

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/operation/Plan.h"
+#include "core/platform/Cluster.h"
+#include "core/store/Journal.h"
+#include "core/store/SecretStore.h"
+
+namespace drey {
+
+class OperationContext;
+
+struct Outcome {
+    Verdict verdict;
+    QString reason;
+
+    static Outcome converged(const QString& reason) { return {Verdict::Converged, reason}; }
+    static Outcome failed(const QString& reason) { return {Verdict::Failed, reason}; }
+};
+
+/// What operations keep things in. It outlives them all.
+struct Stores {
+    Journal* journal;
+    SecretStore* secrets;
+};
+
+struct PlanInput {
+    ClusterPtr cluster;
+    Stores stores;
+    /// The earlier operations on the job, newest first.
+    OperationRecords history;
+
+    [[nodiscard]] const OperationRecord* pending() const;
+};
+
+/// One change to a cluster. The OperationRunner takes each the same way: plan, record, apply, observe, verdict.
+class Operation
+{
+public:
+    Operation() = default;
+    Operation(const Operation&) = delete;
+    Operation& operator=(const Operation&) = delete;
+    virtual ~Operation() = default;
+
+    /// Names the operation in the journal, for restoreOperation.
+    [[nodiscard]] virtual QString kind() const = 0;
+    [[nodiscard]] virtual JobId job() const = 0;
+    /// What was asked, for as long as there is no plan to say it better.
+    [[nodiscard]] virtual QString title() const = 0;
+    /// Whether this operation may end another that is pending on the job, rather than wait for it.
+    [[nodiscard]] virtual bool supersedes(const OperationRecord& /*pending*/) const { return false; }
+
+    /// Reads the cluster, and remembers what run() needs. An error means that no plan could be made.
+    virtual Task<Result<Plan>> plan(PlanInput input) = 0;
+    /// Puts aside what a later Drey needs besides the journal. It runs just before the operation is recorded.
+    virtual Task<Result<>> prepare(Stores /*stores*/) { co_return {}; }
+    /// Applies and observes. It may be cut off at any wait and called again on a restored copy, so it decides
+    /// by its saved state and by what the cluster shows.
+    virtual Task<Outcome> run(OperationContext* context) = 0;
+
+    /// All that a restored copy needs, with no secret in it.
+    [[nodiscard]] virtual QJsonObject save() const = 0;
+    /// Where things stand if the user stops following it now.
+    [[nodiscard]] virtual QString ifAbandoned() const = 0;
+    /// The checkpoint or savepoint that the operation left, if any.
+    [[nodiscard]] virtual QString path() const { return {}; }
+};
+
+using OperationPtr = std::shared_ptr<Operation>;
+
+/// Null when the record's kind is unknown to this Drey.
+OperationPtr restoreOperation(const OperationRecord& record);
+
+/// An instant in an operation's saved state.
+QJsonValue instantToJson(std::optional<Instant> instant);
+std::optional<Instant> instantFromJson(const QJsonValue& json);
+
+} // namespace drey

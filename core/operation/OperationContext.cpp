@@ -1,0 +1,114 @@
+#include "core/operation/OperationContext.h"
+
+#include "core/base/Format.h"
+
+namespace drey {
+
+namespace {
+
+/// A job in a restart loop changes phase without end, and must not fill the journal.
+constexpr int mostRecordedPhases = 100;
+
+} // namespace
+
+OperationContext::OperationContext(ClusterPtr cluster, Stores stores, OperationPtr operation,
+                                   OperationRecord record, Report report)
+    : m_cluster(std::move(cluster)),
+      m_stores(stores),
+      m_operation(std::move(operation)),
+      m_record(std::move(record)),
+      m_report(std::move(report))
+{}
+
+Task<Result<>> OperationContext::store(QString step)
+{
+    m_record.job = m_operation->job();
+    m_record.state = m_operation->save();
+    const auto stored = AWAIT(m_stores.journal->update(m_record, step));
+    CO_TRY(stored);
+    m_record = *stored;
+    m_report(m_record, m_progress);
+    co_return {};
+}
+
+Task<Result<>> OperationContext::beforeWrite(QString step)
+{
+    if (const auto why = m_cluster->whyReadOnly())
+        co_return fail(ErrorKind::BadInput, *why);
+    if (m_cluster->profile().url != QUrl(m_record.clusterUrl))
+        co_return fail(ErrorKind::BadInput,
+                       u"The profile's URL is no longer %1, which this change was planned for."_s.arg(
+                           m_record.clusterUrl));
+    show({step});
+    co_return AWAIT(store(step));
+}
+
+Task<> OperationContext::note(QString step)
+{
+    AWAIT(store(step));
+}
+
+void OperationContext::show(Progress progress)
+{
+    m_progress = std::move(progress);
+    m_record.reason = sentence(m_progress.text());
+    m_record.state = m_operation->save();
+    m_report(m_record, m_progress);
+}
+
+Task<> OperationContext::waitFor(Progress progress)
+{
+    show(progress);
+    if (progress.phase != m_recordedPhase) {
+        m_recordedPhase = progress.phase;
+        m_phaseSince = now();
+        if (++m_recordedPhases <= mostRecordedPhases)
+            AWAIT(note(progress.text()));
+    }
+    const bool longWait = now() - m_phaseSince > 250 * pace().observe;
+    AWAIT(m_nextLook.wait(longWait ? 4 * pace().observe : pace().observe));
+}
+
+Task<std::optional<JobDetails>> OperationContext::look(JobId job)
+{
+    while (true) {
+        const auto details = AWAIT(flink().job(job));
+        if (details)
+            co_return *details;
+        if (details.error().kind == ErrorKind::NotFound)
+            co_return std::nullopt;
+        AWAIT(waitFor({u"Waiting for the cluster to answer"_s, details.error().message}));
+        if (details.error().kind == ErrorKind::Secret)
+            AWAIT(delay(12 * pace().longestRetry));
+    }
+}
+
+Task<std::optional<JobDetails>> OperationContext::lookAtKnown(JobId job)
+{
+    for (auto denials = pace().lostAfter / pace().observe; denials >= 0; --denials) {
+        auto details = AWAIT(look(job));
+        if (details)
+            co_return details;
+        AWAIT(waitFor({u"Waiting for the cluster to list the job"_s}));
+    }
+    co_return std::nullopt;
+}
+
+void OperationContext::requestCheckpoint()
+{
+    m_checkpointRequested = true;
+    m_nextLook.ring();
+}
+
+Task<> OperationContext::serveCheckpointRequest(JobId job)
+{
+    if (!std::exchange(m_checkpointRequested, false))
+        co_return;
+    Result<> sent = AWAIT(beforeWrite(u"Triggering a checkpoint"_s));
+    if (sent)
+        sent = AWAIT(flink().triggerCheckpoint(job, randomId()));
+    if (!sent)
+        AWAIT(note("The checkpoint was not confirmed: "_L1 + sent.error().message));
+}
+
+} // namespace drey

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/operation/Operation.h"
+
+namespace drey {
+
+/// What a pending operation is doing or waiting for.
+struct Progress {
+    /// A few words. Each change of phase is a step in the journal.
+    QString phase;
+    /// The rest, with figures that may change at every look.
+    QString detail = {};
+    std::optional<double> fraction = {};
+    /// A checkpoint now would end the wait.
+    bool offersCheckpoint = false;
+
+    [[nodiscard]] QString text() const { return detail.isEmpty() ? phase : phase + ": "_L1 + detail; }
+
+    bool operator==(const Progress&) const = default;
+};
+
+/// What a running operation may do besides reading its cluster.
+class OperationContext
+{
+public:
+    /// Tells the runner of a new record or new progress.
+    using Report = std::function<void(const OperationRecord&, const Progress&)>;
+
+    OperationContext(ClusterPtr cluster, Stores stores, OperationPtr operation, OperationRecord record,
+                     Report report);
+
+    [[nodiscard]] const ClusterPtr& cluster() const { return m_cluster; }
+    [[nodiscard]] FlinkClient& flink() const { return m_cluster->flink(); }
+    [[nodiscard]] const Pace& pace() const { return m_cluster->pace(); }
+    [[nodiscard]] const Stores& stores() const { return m_stores; }
+    [[nodiscard]] const OperationRecord& record() const { return m_record; }
+
+    /// The gate before every write to a cluster. It fails, and the write must not go out, unless the profile
+    /// allows it, the operation is still pending, and the step and the operation's state are on disk.
+    Task<Result<>> beforeWrite(QString step);
+    /// Records a step and the operation's state, if the journal takes them.
+    Task<> note(QString step);
+
+    void show(Progress progress);
+    /// Shows the progress, and pauses until the next look at the cluster is due.
+    Task<> waitFor(Progress progress);
+    /// Reads the job, waiting for as long as the cluster cannot be reached. None when it does not know the job.
+    Task<std::optional<JobDetails>> look(JobId job);
+    /// The same for a job that has been seen: a JobManager that is failing over denies its jobs for a while.
+    Task<std::optional<JobDetails>> lookAtKnown(JobId job);
+
+    void requestCheckpoint();
+    /// Triggers a checkpoint if the user has asked for one.
+    Task<> serveCheckpointRequest(JobId job);
+
+private:
+    Task<Result<>> store(QString step);
+
+    ClusterPtr m_cluster;
+    Stores m_stores;
+    OperationPtr m_operation;
+    OperationRecord m_record;
+    Report m_report;
+    Progress m_progress;
+    QString m_recordedPhase;
+    Instant m_phaseSince;
+    int m_recordedPhases = 0;
+    bool m_checkpointRequested = false;
+    Alarm m_nextLook;
+};
+
+} // namespace drey

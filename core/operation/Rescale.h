@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/operation/RescaleState.h"
+
+namespace drey {
+
+/// Changes the parallelism of vertices in place, through the adaptive scheduler.
+class Rescale : public Operation
+{
+public:
+    static constexpr QLatin1StringView kindName{"rescale"};
+
+    Rescale(JobId job, Parallelisms wanted) : m_job(std::move(job)), m_asked(std::move(wanted)) {}
+    explicit Rescale(const OperationRecord& record)
+        : m_job(record.job), m_state(RescaleState::fromJson(record.state))
+    {}
+
+    [[nodiscard]] QString kind() const override { return kindName; }
+    [[nodiscard]] JobId job() const override { return m_job; }
+    [[nodiscard]] QString title() const override { return "Rescale job "_L1 + m_job.shortText(); }
+    [[nodiscard]] bool supersedes(const OperationRecord& pending) const override
+    {
+        return pending.kind == kindName;
+    }
+
+    Task<Result<Plan>> plan(PlanInput input) override;
+    Task<Outcome> run(OperationContext* context) override;
+
+    [[nodiscard]] QJsonObject save() const override { return m_state.toJson(); }
+    [[nodiscard]] QString ifAbandoned() const override;
+
+    /// The vertices of a rescale's record; none for any other record.
+    static std::vector<VertexTarget> targetsOf(const OperationRecord& record);
+    /// The targets that undo a rescale which Flink accepted and which then failed; none for any other record.
+    static Parallelisms wayBack(const OperationRecord& record);
+
+private:
+    /// Gives an outcome only when the rescale has ended.
+    Task<std::optional<Outcome>> apply(OperationContext* context);
+    Task<Outcome> observe(OperationContext* context);
+    [[nodiscard]] bool isInForce(const Requirements& requirements) const;
+    [[nodiscard]] Outcome outOfSlots() const;
+
+    JobId m_job;
+    Parallelisms m_asked;
+    RescaleState m_state;
+    /// By the cluster's clock: the last answer that this process got in which the old tasks all ran.
+    std::optional<Instant> m_lastSeenUp;
+};
+
+} // namespace drey

@@ -1,0 +1,71 @@
+#include "core/operation/Submit.h"
+
+#include "core/base/Arguments.h"
+#include "core/base/Format.h"
+
+#include <algorithm>
+
+namespace drey {
+
+QString Submit::title() const
+{
+    return "Submit "_L1 + m_launch.jarName();
+}
+
+QString Submit::ifAbandoned() const
+{
+    return m_launch.wasRequested() ? u"The job may exist, with the ID %1."_s.arg(job().text())
+                                   : u"No job was started."_s;
+}
+
+Task<Result<Plan>> Submit::plan(PlanInput input)
+{
+    const auto valid = AWAIT(m_launch.checkInput());
+    CO_TRY(valid);
+    FlinkClient& flink = input.cluster->flink();
+    const auto info = AWAIT(flink.info());
+    CO_TRY(info);
+    Plan plan;
+    plan.title = title();
+    if (const auto why = input.cluster->whyNot(Ability::Submit, *info)) {
+        plan.block(*why);
+        co_return plan;
+    }
+
+    const auto jobs = AWAIT(flink.jobs());
+    CO_TRY(jobs);
+    const auto wasUsed = [](const OperationRecord& record) {
+        return record.kind == kindName && record.state["launch"]["exists"].toBool();
+    };
+    if (const auto same = std::ranges::find(*jobs, job(), &JobSummary::id); same != jobs->end())
+        plan.block(
+            u"The cluster already has a job with the ID %1, which is %2. Use a fresh ID for a new run."_s.arg(
+                job().text(), same->state.name));
+    else if (std::ranges::any_of(input.history, wasUsed))
+        plan.block(
+            u"An earlier run had the ID %1, and a new one would destroy its checkpoints. Use a fresh ID."_s.arg(
+                job().text()));
+
+    const JobSpec spec = m_launch.spec();
+    if (const auto capacity = AWAIT(flink.capacity()); capacity) {
+        const QString free = u"%1 of %2 free"_s.arg(QString::number(capacity->freeSlots),
+                                                    countOf(capacity->totalSlots, u"slot"_s));
+        if (capacity->freeSlots >= spec.parallelism.value_or(1) || info->addsTaskManagers())
+            plan.fine(free + u'.');
+        else
+            plan.warn(free +
+                      ", fewer than the job asks for. It will wait for slots, run on fewer, or fail."_L1);
+    }
+    if (spec.allowNonRestoredState && !spec.restorePath.isEmpty())
+        plan.warn(u"State that no operator of this jar claims will be dropped."_s);
+
+    QString run = spec.entryClass.isEmpty() ? u"Run its main class"_s : "Run "_L1 + spec.entryClass;
+    if (!spec.arguments.isEmpty())
+        run += " with "_L1 + singleLine(joinArguments(spec.arguments));
+    run += spec.restorePath.isEmpty() ? u", from empty state"_s : ", restoring "_L1 + spec.restorePath;
+    plan.steps = QStringList{u"Upload %1."_s.arg(m_launch.jarName()), run + u'.',
+                             u"Watch the job, by the ID that Drey records first, until all its tasks run."_s};
+    co_return plan;
+}
+
+} // namespace drey

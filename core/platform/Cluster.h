@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/flink/FlinkClient.h"
+#include "core/platform/Platform.h"
+#include "core/store/Profile.h"
+
+namespace drey {
+
+/// A profile with its platform and its client. Whoever uses the client holds the cluster meanwhile.
+class Cluster
+{
+public:
+    Cluster(Profile profile, std::shared_ptr<Platform> platform, Pace pace);
+    Cluster(const Cluster&) = delete;
+    Cluster& operator=(const Cluster&) = delete;
+
+    [[nodiscard]] const Profile& profile() const { return m_profile; }
+    [[nodiscard]] const Pace& pace() const { return m_pace; }
+    [[nodiscard]] FlinkClient& flink() { return m_flink; }
+
+    /// Takes an edited profile. Requests under way end on their old connections.
+    void reconfigure(Profile profile, std::shared_ptr<Platform> platform);
+
+    /// Why nothing may be written to this cluster.
+    [[nodiscard]] std::optional<QString> whyReadOnly() const;
+    [[nodiscard]] std::optional<QString> whyNot(Ability ability, const ClusterInfo& info) const;
+
+private:
+    Profile m_profile;
+    std::shared_ptr<Platform> m_platform;
+    Pace m_pace;
+    FlinkClient m_flink;
+};
+
+using ClusterPtr = std::shared_ptr<Cluster>;
+
+} // namespace drey

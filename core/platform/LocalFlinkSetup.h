@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/base/Process.h"
+#include "core/flink/ClusterInfo.h"
+#include "core/platform/FlinkDistribution.h"
+
+namespace drey {
+
+/// The files and commands of a session cluster that runs from one folder, without Flink's own scripts.
+struct LocalFlinkSetup {
+    QUrl url;
+    Command jobManager;
+    Command taskManager;
+};
+
+/// Picks free loopback ports and writes the configuration, with `overrides` on top. Blocks.
+Result<LocalFlinkSetup> prepareLocalFlink(const FlinkDistribution& flink, const QString& folder,
+                                          const Settings& overrides);
+
+} // namespace drey

@@ -1,0 +1,46 @@
+#include "core/platform/RestPlatform.h"
+
+#include "core/base/Async.h"
+
+namespace drey {
+
+Task<Result<Endpoint>> endpointOf(Profile profile, ProfileSecrets secrets)
+{
+    Endpoint endpoint;
+    endpoint.base = profile.url;
+    endpoint.proxy = profile.proxy;
+    if (!profile.proxy.userName().isEmpty())
+        endpoint.proxy.setPassword(secrets.proxyPassword);
+    if (profile.authentication == Authentication::Basic)
+        endpoint.headers.emplace_back(
+            "Authorization", "Basic " + (profile.user + u':' + secrets.credential).toUtf8().toBase64());
+    if (profile.authentication == Authentication::Bearer)
+        endpoint.headers.emplace_back("Authorization", "Bearer " + secrets.credential.trimmed().toUtf8());
+    for (const ProfileHeader& header : profile.headers)
+        endpoint.headers.emplace_back(
+            header.name.toUtf8(), (header.secret ? secrets.headers.value(header.name) : header.value).toUtf8());
+    if (profile.url.scheme() == "https"_L1) {
+        const auto tls = AWAIT(offload([=] { return loadClientTls(profile.tls, secrets.keyPassphrase); }));
+        CO_TRY(tls);
+        endpoint.tls = *tls;
+    }
+    co_return endpoint;
+}
+
+Task<Result<std::shared_ptr<HttpClient>>> RestPlatform::route()
+{
+    if (m_http)
+        co_return m_http;
+    ProfileSecrets secrets;
+    if (m_profile.usesSecrets()) {
+        const auto stored = AWAIT(m_secrets.read(secretKeyOf(m_profile)));
+        CO_TRY(stored);
+        secrets = ProfileSecrets::decode(*stored);
+    }
+    const auto endpoint = AWAIT(endpointOf(m_profile, secrets));
+    CO_TRY(endpoint);
+    m_http = std::make_shared<HttpClient>(*endpoint);
+    co_return m_http;
+}
+
+} // namespace drey

@@ -1,0 +1,141 @@
+#include "core/store/Database.h"
+
+#include "core/base/Files.h"
+#include "core/base/Format.h"
+#include "core/flink/JobId.h"
+
+#include <QFileInfo>
+#include <QSqlError>
+#include <QSqlQuery>
+#include <QSqlRecord>
+
+namespace drey {
+
+namespace {
+
+/// Entry N takes a database from version N to N + 1. Released entries never change.
+const QList<QStringList> migrations{
+    {uR"(CREATE TABLE operations (
+            id TEXT PRIMARY KEY, revision INTEGER NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL,
+            cluster_id TEXT NOT NULL, cluster_name TEXT NOT NULL, cluster_url TEXT NOT NULL, ca_file TEXT NOT NULL,
+            job_id TEXT NOT NULL, job_name TEXT NOT NULL, user TEXT NOT NULL, requested_at INTEGER NOT NULL,
+            ended_at INTEGER, verdict TEXT NOT NULL, reason TEXT NOT NULL, superseded_by TEXT NOT NULL,
+            state TEXT NOT NULL))"_s,
+     u"CREATE INDEX operations_by_revision ON operations (revision)"_s,
+     u"CREATE INDEX operations_by_job ON operations (job_id)"_s,
+     u"CREATE TABLE steps (operation_id TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL)"_s,
+     u"CREATE INDEX steps_by_operation ON steps (operation_id)"_s},
+};
+
+} // namespace
+
+Transaction::Rows Transaction::run(const QString& sql, const QVariantList& values)
+{
+    if (!m_failure.isEmpty())
+        return {};
+    QSqlQuery query(m_connection);
+    query.setForwardOnly(true);
+    Rows rows;
+    if (query.prepare(sql)) {
+        // Qt would store a QString that was never set as NULL.
+        for (const QVariant& value : values)
+            query.addBindValue(value.typeId() == QMetaType::QString && value.toString().isNull() ? u""_s
+                                                                                                 : value);
+        for (const bool ran = query.exec(); ran && query.next();) {
+            QVariantList& row = rows.emplace_back();
+            for (int column = 0, columns = query.record().count(); column < columns; ++column)
+                row << query.value(column);
+        }
+    }
+    if (const QSqlError error = query.lastError(); error.isValid())
+        m_failure = error.databaseText().isEmpty() ? error.text() : error.databaseText();
+    return rows;
+}
+
+Database::Database(QString path) : m_path(std::move(path)), m_connectionName(randomId())
+{
+    m_thread.setMaxThreadCount(1);
+    m_thread.setExpiryTimeout(-1);
+}
+
+Database::~Database()
+{
+    m_thread.start([this] { close(); });
+    m_thread.waitForDone();
+}
+
+Error Database::failure(const QString& cause) const
+{
+    return {ErrorKind::Io, u"The journal %1 cannot be used: %2 Check the free space; if the file is damaged, "
+                           "move it aside and Drey starts a new one."_s.arg(m_path, sentence(cause))};
+}
+
+void Database::close()
+{
+    m_isOpen = false;
+    if (QSqlDatabase::contains(m_connectionName))
+        QSqlDatabase::removeDatabase(m_connectionName);
+}
+
+Result<> Database::open(bool writes)
+{
+    // Until there is a file, reads go to an empty database in memory.
+    const bool exists = QFileInfo::exists(m_path);
+    const bool onDisk = writes || exists;
+    if (m_isOpen && m_isOnDisk == exists && m_isOnDisk == onDisk)
+        return {};
+    close();
+    if (onDisk) {
+        TRY(makeFolder(QFileInfo(m_path).absolutePath()));
+    }
+    QSqlDatabase connection = QSqlDatabase::addDatabase(u"QSQLITE"_s, m_connectionName);
+    connection.setDatabaseName(onDisk ? m_path : u":memory:"_s);
+    connection.setConnectOptions(u"QSQLITE_BUSY_TIMEOUT=10000"_s);
+    if (!connection.open())
+        return fail(failure(connection.lastError().text()));
+    TRY(migrate());
+    m_isOpen = true;
+    m_isOnDisk = onDisk;
+    return {};
+}
+
+Result<> Database::migrate()
+{
+    Transaction transaction(QSqlDatabase::database(m_connectionName));
+    const auto version = [&] { return transaction.run(u"PRAGMA user_version"_s).value(0).value(0).toInt(); };
+    if (const int found = version(); found > migrations.size())
+        return fail(
+            ErrorKind::Unsupported,
+            u"The journal %1 has format version %2, and this Drey reads up to %3. Use a newer Drey; the file "
+            "is left untouched."_s.arg(m_path, QString::number(found), QString::number(migrations.size())));
+    if (version() < migrations.size()) {
+        transaction.run(u"BEGIN IMMEDIATE"_s);
+        for (qsizetype next = std::max(version(), 0); next < migrations.size(); ++next) {
+            for (const QString& statement : migrations[next])
+                transaction.run(statement);
+            transaction.run(u"PRAGMA user_version = %1"_s.arg(next + 1));
+        }
+        transaction.run(u"COMMIT"_s);
+    }
+    if (transaction.failure().isEmpty())
+        return {};
+    Transaction(QSqlDatabase::database(m_connectionName)).run(u"ROLLBACK"_s);
+    return fail(failure(transaction.failure()));
+}
+
+Result<> Database::inTransaction(bool writes, const std::function<bool(Transaction&)>& work)
+{
+    TRY(open(writes));
+    const QSqlDatabase connection = QSqlDatabase::database(m_connectionName);
+    Transaction transaction(connection);
+    transaction.run(writes ? u"BEGIN IMMEDIATE"_s : u"BEGIN"_s);
+    const bool succeeded = work(transaction);
+    transaction.run(succeeded ? u"COMMIT"_s : u"ROLLBACK"_s);
+    if (transaction.failure().isEmpty())
+        return {};
+    Transaction(connection).run(u"ROLLBACK"_s);
+    m_isOpen = false;
+    return fail(failure(transaction.failure()));
+}
+
+} // namespace drey

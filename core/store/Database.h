@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/base/Async.h"
+#include "core/base/Result.h"
+
+#include <QSqlDatabase>
+#include <QVariantList>
+
+namespace drey {
+
+/// One transaction. After a statement fails the others do nothing, and the whole is rolled back.
+class Transaction
+{
+public:
+    using Rows = QList<QVariantList>;
+
+    explicit Transaction(const QSqlDatabase& connection) : m_connection(connection) {}
+
+    Rows run(const QString& sql, const QVariantList& values = {});
+    [[nodiscard]] const QString& failure() const { return m_failure; }
+
+private:
+    QSqlDatabase m_connection;
+    QString m_failure;
+};
+
+/// Drey's SQLite file, used from a thread of its own and shared safely with other processes. A file that is
+/// damaged or newer is reported and never changed.
+class Database
+{
+public:
+    explicit Database(QString path);
+    Database(const Database&) = delete;
+    Database& operator=(const Database&) = delete;
+    ~Database();
+
+    /// Runs `work`, which takes a Transaction and gives a Result. Reading does not create the file.
+    template <typename Work>
+    auto read(Work work)
+    {
+        return transact(false, std::move(work));
+    }
+
+    /// The same; the change is on disk when the task ends.
+    template <typename Work>
+    auto write(Work work)
+    {
+        return transact(true, std::move(work));
+    }
+
+private:
+    template <typename Work>
+    auto transact(bool writes, Work work)
+    {
+        using Outcome = std::invoke_result_t<Work, Transaction&>;
+        const auto onThread = [this, writes, work]() -> Outcome {
+            Outcome outcome;
+            TRY(inTransaction(writes, [&](Transaction& transaction) {
+                outcome = work(transaction);
+                return outcome.has_value();
+            }));
+            return outcome;
+        };
+        return offload(onThread, &m_thread);
+    }
+
+    Result<> inTransaction(bool writes, const std::function<bool(Transaction&)>& work);
+    Result<> open(bool writes);
+    Result<> migrate();
+    void close();
+    [[nodiscard]] Error failure(const QString& cause) const;
+
+    QString m_path;
+    QString m_connectionName;
+    bool m_isOpen = false;
+    bool m_isOnDisk = false;
+    QThreadPool m_thread;
+};
+
+} // namespace drey

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/flink/JobId.h"
+#include "core/store/Database.h"
+
+#include <QJsonObject>
+
+#include <vector>
+
+namespace drey {
+
+enum class Verdict { Pending, Converged, Failed, Refused };
+
+/// `pending`, `converged`, `failed` or `refused`.
+QString verdictName(Verdict verdict);
+
+struct OperationStep {
+    Instant at;
+    QString text;
+
+    bool operator==(const OperationStep&) const = default;
+};
+
+/// What was asked, when and where, what was done, and how it ended. It holds no secret.
+struct OperationRecord {
+    QString id;
+    /// Rises with every change to any record.
+    qint64 revision = 0;
+    QString kind;
+    QString title;
+    QString clusterId;
+    QString clusterName;
+    QString clusterUrl;
+    QString caFile; ///< With the URL, all that is needed to find a cluster that has no profile again.
+    JobId job;
+    QString jobName;
+    QString user;
+    Instant requestedAt;
+    std::optional<Instant> endedAt;
+    Verdict verdict = Verdict::Pending;
+    /// Why it ended so; while it is pending, what it last waited for.
+    QString reason;
+    QString supersededBy;
+    /// What the operation needs to go on after a restart. Only its own kind reads it.
+    QJsonObject state;
+    std::vector<OperationStep> steps;
+
+    [[nodiscard]] bool isPending() const { return verdict == Verdict::Pending; }
+    /// Whether it is on the cluster that has this profile ID or this URL.
+    [[nodiscard]] bool isOn(const QString& profileId, const QString& url) const
+    {
+        return clusterId == profileId || (!url.isEmpty() && clusterUrl == url);
+    }
+
+    bool operator==(const OperationRecord&) const = default;
+};
+
+using OperationRecords = std::vector<OperationRecord>;
+
+/// The audit trail. It also decides, across processes, that one job has one pending operation.
+class Journal
+{
+public:
+    explicit Journal(Database& database) : m_database(database) {}
+
+    /// Adds a record. If it is pending, the job's pending operation must be none or the one in `supersedes`,
+    /// which then ends; otherwise the error is a Conflict.
+    Task<Result<OperationRecord>> add(OperationRecord record, QString supersedes = {});
+
+    /// Stores the record's verdict, reason, job and state, with `step` if there is one. The error is a Conflict
+    /// when the stored operation has ended meanwhile.
+    Task<Result<OperationRecord>> update(OperationRecord record, QString step);
+
+    /// Every pending record and the newest `limit` others that changed after `revision`, newest first.
+    Task<Result<OperationRecords>> changedSince(qint64 revision, int limit);
+    /// The operations on a job of the cluster that has this ID or this URL, newest first.
+    Task<Result<OperationRecords>> onJob(JobId job, QString clusterId, QString clusterUrl);
+    Task<Result<OperationRecord>> find(QString id);
+
+private:
+    Database& m_database;
+};
+
+} // namespace drey

@@ -1,0 +1,97 @@
+#include "core/store/Profile.h"
+
+#include "core/base/Format.h"
+#include "core/base/Redaction.h"
+#include "core/net/HttpClient.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace drey {
+
+bool Profile::usesSecrets() const
+{
+    return authentication != Authentication::None || keyHasPassphrase || !proxy.userName().isEmpty() ||
+           std::ranges::any_of(headers, &ProfileHeader::secret);
+}
+
+Profile Profile::local()
+{
+    Profile profile;
+    profile.id = u"local"_s;
+    profile.origin = Origin::Local;
+    profile.name = u"Local"_s;
+    return profile;
+}
+
+Profile Profile::temporary(const QUrl& url, const QString& caFile)
+{
+    Profile profile;
+    profile.id = "url:"_L1 + url.toString(QUrl::FullyEncoded);
+    profile.origin = Origin::Temporary;
+    profile.name = url.authority() + url.path();
+    profile.url = url;
+    profile.tls.ca = caFile;
+    return profile;
+}
+
+QString ProfileSecrets::encode() const
+{
+    QJsonObject values;
+    for (const auto& [name, value] : headers.asKeyValueRange())
+        values[name] = value;
+    const QJsonObject json{{"credential", credential},
+                           {"keyPassphrase", keyPassphrase},
+                           {"proxyPassword", proxyPassword},
+                           {"headers", values}};
+    return QString::fromUtf8(QJsonDocument(json).toJson(QJsonDocument::Compact));
+}
+
+ProfileSecrets ProfileSecrets::decode(const QString& encoded)
+{
+    const QJsonDocument json = QJsonDocument::fromJson(encoded.toUtf8());
+    ProfileSecrets secrets{
+        json["credential"].toString(), json["keyPassphrase"].toString(), json["proxyPassword"].toString(), {}};
+    const QJsonObject values = json["headers"].toObject();
+    for (auto each = values.begin(); each != values.end(); ++each)
+        secrets.headers[each.key()] = each->toString();
+    return secrets;
+}
+
+QString secretKeyOf(const Profile& profile)
+{
+    return "profile/"_L1 + profile.id;
+}
+
+Result<> validate(const Profile& profile, const ProfileSecrets& secrets)
+{
+    static const QRegularExpression colour(uR"(\A(#[0-9a-fA-F]{6})?\z)"_s);
+    const auto bad = [](const QString& message) { return fail(ErrorKind::BadInput, message); };
+    if (profile.name.isEmpty() || profile.name != singleLine(profile.name, 80))
+        return bad(
+            u"Give the profile a name: one line of at most 80 characters, with no space at either end."_s);
+    if (!profile.colour.contains(colour))
+        return bad(u"The colour must read like \"#3b82f6\", in quotes."_s);
+    if (profile.authentication == Authentication::Basic &&
+        (profile.user.isEmpty() || profile.user.contains(u':')))
+        return bad(u"Basic authentication needs a user name with no colon in it."_s);
+    if (profile.authentication == Authentication::Bearer) {
+        TRY(checkHeader(u"Authorization"_s, secrets.credential));
+    }
+    if (profile.tls.certificate.isEmpty() && !profile.tls.key.isEmpty())
+        return bad(u"A client key needs its certificate. Choose that file too."_s);
+    if (profile.tls != TlsFiles() && profile.url.scheme() != "https"_L1)
+        return bad(u"Certificates are used over TLS only. Start the URL with https://, or take them out."_s);
+    for (const ProfileHeader& header : profile.headers) {
+        TRY(checkHeader(header.name, header.value + secrets.headers.value(header.name)));
+        if (header.secret ? !header.value.isEmpty() : isSensitiveName(header.name))
+            return bad(u"The header %1 holds a secret, which must not stand in a file. Mark it as secret and "
+                       "enter its value in the window."_s.arg(header.name));
+    }
+    return {};
+}
+
+} // namespace drey

@@ -1,0 +1,228 @@
+#include "core/store/ProfileStore.h"
+
+#include "core/base/Format.h"
+#include "core/flink/JobId.h"
+#include "core/net/Url.h"
+#include "core/store/YamlFile.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QSet>
+
+#include <algorithm>
+
+namespace drey {
+
+namespace {
+
+const YamlFormat format{u"profiles"_s, 1};
+const QStringList authenticationNames{u"none"_s, u"basic"_s, u"bearer"_s};
+
+QString nameKey(const QString& name)
+{
+    return name.toCaseFolded();
+}
+
+Profile readProfile(const YamlMap& map, const QDir& folder)
+{
+    const auto path = [&](const QString& key) {
+        const QString text = map.text(key);
+        if (text.startsWith("~/"_L1))
+            return QDir::home().filePath(text.mid(2));
+        return text.isEmpty() ? text : QDir::cleanPath(folder.absoluteFilePath(text));
+    };
+    Profile profile;
+    profile.name = map.text(u"name"_s);
+    profile.id = JobId::orEmpty(map.text(u"id"_s)).text();
+    if (profile.id.isEmpty())
+        profile.id = QString::fromLatin1(
+            QCryptographicHash::hash(profile.name.toUtf8(), QCryptographicHash::Md5).toHex());
+    profile.colour = map.text(u"colour"_s);
+    profile.readOnly = map.flag(u"readOnly"_s);
+    profile.url = map.require(u"url"_s, parseBaseUrl(map.text(u"url"_s)));
+    profile.tls = {path(u"caFile"_s), path(u"clientCertificate"_s), path(u"clientKey"_s)};
+    profile.keyHasPassphrase = map.flag(u"keyHasPassphrase"_s);
+    if (const QString name = map.text(u"authentication"_s); !name.isEmpty()) {
+        if (!authenticationNames.contains(name.toLower()))
+            map.reject(u"authentication"_s, u"authentication must be none, basic or bearer"_s);
+        profile.authentication = static_cast<Authentication>(authenticationNames.indexOf(name.toLower()));
+    }
+    profile.user = map.text(u"user"_s);
+    for (const YAML::Node& node : map.list(u"headers"_s)) {
+        const YamlMap header(node, {u"name"_s, u"value"_s, u"secret"_s});
+        profile.headers.push_back({header.text(u"name"_s), header.text(u"value"_s), header.flag(u"secret"_s)});
+    }
+    if (const QString proxy = map.text(u"proxy"_s); !proxy.isEmpty())
+        profile.proxy = map.require(u"proxy"_s, parseProxyUrl(proxy));
+    if (const auto valid = validate(profile); !valid)
+        map.reject(u"name"_s, valid.error().message);
+    return profile;
+}
+
+void writeProfile(YAML::Emitter& out, const Profile& profile)
+{
+    out << YAML::BeginMap;
+    emitField(out, "name", profile.name);
+    emitField(out, "id", profile.id);
+    emitField(out, "url", profile.url.toString(QUrl::FullyEncoded));
+    emitField(out, "colour", profile.colour);
+    out << "readOnly" << profile.readOnly;
+    emitField(out, "caFile", profile.tls.ca);
+    emitField(out, "clientCertificate", profile.tls.certificate);
+    emitField(out, "clientKey", profile.tls.key);
+    if (profile.keyHasPassphrase)
+        out << "keyHasPassphrase" << true;
+    if (profile.authentication != Authentication::None)
+        emitField(out, "authentication", authenticationNames.at(static_cast<int>(profile.authentication)));
+    emitField(out, "user", profile.user);
+    emitField(out, "proxy", profile.proxy.toString(QUrl::FullyEncoded | QUrl::RemovePassword));
+    if (!profile.headers.empty()) {
+        out << "headers" << YAML::BeginSeq;
+        for (const ProfileHeader& header : profile.headers) {
+            out << YAML::BeginMap;
+            emitField(out, "name", header.name);
+            emitField(out, "value", header.value);
+            if (header.secret)
+                out << "secret" << true;
+            out << YAML::EndMap;
+        }
+        out << YAML::EndSeq;
+    }
+    out << YAML::EndMap;
+}
+
+Result<Profiles> readProfiles(const QString& path)
+{
+    static const QStringList keys = u"name id url colour readOnly caFile clientCertificate clientKey "
+                                    "keyHasPassphrase authentication user proxy headers"_s.split(u' ');
+    Profiles profiles;
+    QSet<QString> names;
+    QSet<QString> ids;
+    const QDir folder = QFileInfo(path).absoluteDir();
+    TRY(readYamlList(path, format, [&](const YAML::Node& node) {
+        const YamlMap map(node, keys);
+        const Profile& profile = profiles.emplace_back(readProfile(map, folder));
+        if (names.contains(nameKey(profile.name)))
+            map.reject(u"name"_s, u"the name \"%1\" is used twice"_s.arg(profile.name));
+        if (ids.contains(profile.id))
+            map.reject(u"id"_s, u"another profile has this id; remove the line"_s);
+        names << nameKey(profile.name);
+        ids << profile.id;
+    }));
+    return profiles;
+}
+
+Result<> writeProfiles(const QString& path, const Profiles& profiles)
+{
+    return writeYamlList(path, format, [&](YAML::Emitter& out) {
+        for (const Profile& profile : profiles)
+            writeProfile(out, profile);
+    });
+}
+
+} // namespace
+
+Result<Profiles> ProfileStore::load() const
+{
+    return QFileInfo::exists(m_path) ? readProfiles(m_path) : Profiles();
+}
+
+Result<> ProfileStore::change(const std::function<Result<>(Profiles&)>& edit) const
+{
+    return withFileLock(m_path, [&]() -> Result<> {
+        auto profiles = load();
+        TRY(profiles);
+        TRY(edit(*profiles));
+        return writeProfiles(m_path, *profiles);
+    });
+}
+
+Result<> ProfileStore::save(const Profile& profile) const
+{
+    TRY(validate(profile));
+    return change([&](Profiles& profiles) -> Result<> {
+        if (const auto holder = findProfile(profiles, profile.name); holder && holder->id != profile.id)
+            return fail(
+                ErrorKind::BadInput,
+                u"A profile named \"%1\" exists. Choose another name, or remove it first."_s.arg(holder->name));
+        const auto same = std::ranges::find(profiles, profile.id, &Profile::id);
+        if (same == profiles.end())
+            profiles.push_back(profile);
+        else
+            *same = profile;
+        return {};
+    });
+}
+
+Result<> ProfileStore::remove(const QString& id) const
+{
+    return change([&](Profiles& profiles) -> Result<> {
+        std::erase_if(profiles, [&](const Profile& profile) { return profile.id == id; });
+        return {};
+    });
+}
+
+Result<Profiles> ProfileStore::exportTo(const QString& path, const QStringList& names) const
+{
+    if (QFileInfo::exists(path) && QFileInfo(path) == QFileInfo(m_path))
+        return fail(ErrorKind::BadInput, u"%1 is Drey's own profile file. Export to another."_s.arg(path));
+    const auto saved = load();
+    TRY(saved);
+    Profiles chosen = names.isEmpty() ? *saved : Profiles();
+    for (const QString& name : names) {
+        const auto profile = findProfile(*saved, name);
+        TRY(profile);
+        if (!findProfile(chosen, name))
+            chosen.push_back(*profile);
+    }
+    for (Profile& profile : chosen)
+        profile.id.clear();
+    TRY(writeProfiles(path, chosen));
+    return chosen;
+}
+
+Result<Profiles> ProfileStore::importFrom(const QString& path) const
+{
+    const auto offered = readProfiles(path);
+    TRY(offered);
+    if (offered->empty())
+        return fail(ErrorKind::BadInput,
+                    u"%1 holds no profiles. Choose a file that Drey exported."_s.arg(path));
+    Profiles added;
+    TRY(change([&](Profiles& profiles) -> Result<> {
+        QHash<QString, Profile> byName;
+        for (const Profile& profile : profiles)
+            byName.insert(nameKey(profile.name), profile);
+        const auto isThere = [&byName](Profile profile) {
+            const Profile holder = byName.value(nameKey(profile.name));
+            profile.id = holder.id;
+            return profile == holder;
+        };
+        for (Profile profile : *offered) {
+            const QString stem = profile.name.left(72);
+            for (int number = 2; byName.contains(nameKey(profile.name)) && !isThere(profile); ++number)
+                profile.name = u"%1 (%2)"_s.arg(stem, QString::number(number));
+            if (isThere(profile))
+                continue;
+            // A fresh ID, so that a file cannot point another profile's secrets at a URL of its choice.
+            profile.id = randomId();
+            byName.insert(nameKey(profile.name), profile);
+            profiles.push_back(profile);
+            added.push_back(profile);
+        }
+        return {};
+    }));
+    return added;
+}
+
+Result<Profile> findProfile(const Profiles& profiles, const QString& name)
+{
+    for (const Profile& profile : profiles) {
+        if (nameKey(profile.name) == nameKey(name))
+            return profile;
+    }
+    return fail(ErrorKind::BadInput, u"No profile is named \"%1\". List the profiles to see their names."_s.arg(
+                                         singleLine(name, 100)));
+}
+
+} // namespace drey

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/monitor/ClusterMonitor.h"
+#include "core/workspace/Workspace.h"
+
+#include <QTimer>
+
+namespace drey {
+
+/// A job on a cluster. With an empty job, the cluster itself.
+struct JobRef {
+    QString cluster;
+    JobId job;
+
+    bool operator==(const JobRef&) const = default;
+};
+
+/// Keeps a workspace live for as long as a window is open: it monitors every cluster, picks up changes that
+/// other Dreys make to the profiles, and follows the pending operations that nobody does.
+class Fleet : public QObject
+{
+    Q_OBJECT
+
+public:
+    explicit Fleet(Workspace& workspace);
+
+    [[nodiscard]] Workspace& workspace() const { return m_workspace; }
+    /// In the workspace's order.
+    [[nodiscard]] const std::vector<ClusterMonitor*>& monitors() const { return m_ordered; }
+    [[nodiscard]] ClusterMonitor* monitor(const QString& cluster) const;
+    [[nodiscard]] const std::optional<Error>& profileProblem() const { return m_profileProblem; }
+
+    /// Why this cannot be done to the job or the cluster now; none when it can.
+    [[nodiscard]] std::optional<QString> whyNot(Ability ability, const JobRef& ref) const;
+    /// The operations on a job, newest first.
+    [[nodiscard]] std::vector<const OperationStatus*> operationsOn(const JobRef& ref) const;
+
+    /// Starts the local cluster, and the sample job on it.
+    void startLocal();
+    void stopLocal();
+
+signals:
+    /// The clusters have changed, or what is known of one. Many changes in a short time give one signal.
+    void updated();
+    void sampleSubmitted(const drey::JobRef& job);
+
+private:
+    Task<> keepLoading();
+    Task<> runLocal();
+    void matchClusters();
+    void onOperationChanged(const QString& id);
+    void announce();
+
+    Workspace& m_workspace;
+    std::map<QString, std::unique_ptr<ClusterMonitor>> m_monitors;
+    std::vector<ClusterMonitor*> m_ordered;
+    QHash<QString, QUrl> m_urls;
+    QHash<QString, size_t> m_stepsSeen;
+    std::optional<Error> m_profileProblem;
+    QTimer m_announcement;
+    Task<> m_loading;
+    Task<> m_startingLocal;
+};
+
+} // namespace drey

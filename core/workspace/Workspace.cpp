@@ -1,0 +1,190 @@
+#include "core/workspace/Workspace.h"
+
+#include "core/base/Format.h"
+#include "core/net/Url.h"
+#include "core/platform/RestPlatform.h"
+
+#include <QFileInfo>
+#include <QSet>
+
+namespace drey {
+
+Workspace::Workspace(const Options& options)
+    : m_folders(options.folders),
+      m_pace(options.pace),
+      m_profileStore(m_folders.config + "/profiles.yaml"_L1),
+      m_presetStore(m_folders.config + "/presets.yaml"_L1),
+      m_secrets(options.useKeychain),
+      m_database(m_folders.data + "/drey.sqlite"_L1),
+      m_journal(m_database),
+      m_localCluster(std::make_shared<LocalCluster>(
+          LocalCluster::Options{m_folders.data + "/local"_L1, m_folders.cache,
+                                FlinkSources::fromEnvironment(m_folders.cache), options.localSettings})),
+      m_operations({&m_journal, &m_secrets}, m_folders.data + "/locks"_L1, m_pace)
+{
+    m_clusters[Profile::local().id] = std::make_shared<Cluster>(Profile::local(), m_localCluster, m_pace);
+}
+
+void Workspace::adopt(const Profile& profile)
+{
+    const auto platform = std::make_shared<RestPlatform>(profile, m_secrets);
+    if (const ClusterPtr known = cluster(profile.id))
+        known->reconfigure(profile, platform);
+    else
+        m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_pace);
+}
+
+Task<Result<>> Workspace::loadProfiles()
+{
+    const int load = ++m_loads;
+    const auto loaded = AWAIT(offload([store = m_profileStore] { return store.load(); }));
+    CO_TRY(loaded);
+    if (load < m_newestLoad)
+        co_return {};
+    m_newestLoad = load;
+    if (*loaded == m_saved)
+        co_return {};
+    QSet<QString> ids;
+    for (const Profile& profile : *loaded) {
+        ids << profile.id;
+        if (!cluster(profile.id) || cluster(profile.id)->profile() != profile)
+            adopt(profile);
+    }
+    for (const Profile& former : std::exchange(m_saved, *loaded)) {
+        if (!ids.contains(former.id))
+            m_clusters.remove(former.id);
+    }
+    emit clustersChanged();
+    co_return {};
+}
+
+Task<Result<>> Workspace::saveProfile(Profile profile, std::optional<ProfileSecrets> secrets)
+{
+    const auto valid = validate(profile, secrets.value_or(ProfileSecrets()));
+    CO_TRY(valid);
+    const bool usedSecrets = cluster(profile.id) && cluster(profile.id)->profile().usesSecrets();
+    const auto saved = AWAIT(offload([store = m_profileStore, profile] { return store.save(profile); }));
+    CO_TRY(saved);
+    if (secrets && profile.usesSecrets())
+        AWAIT(m_secrets.write(secretKeyOf(profile), secrets->encode()));
+    else if (usedSecrets && !profile.usesSecrets())
+        AWAIT(m_secrets.remove(secretKeyOf(profile)));
+    const auto loaded = AWAIT(loadProfiles());
+    CO_TRY(loaded);
+    // The secrets or the certificate files may be new although the profile is not.
+    adopt(profile);
+    emit clustersChanged();
+    co_return {};
+}
+
+Task<Result<>> Workspace::removeProfile(Profile profile)
+{
+    const auto removed = AWAIT(offload([store = m_profileStore, id = profile.id] { return store.remove(id); }));
+    CO_TRY(removed);
+    if (profile.usesSecrets())
+        AWAIT(m_secrets.remove(secretKeyOf(profile)));
+    co_return AWAIT(loadProfiles());
+}
+
+Task<Result<ProfileSecrets>> Workspace::secretsOf(Profile profile)
+{
+    if (!profile.usesSecrets())
+        co_return ProfileSecrets();
+    const auto stored = AWAIT(m_secrets.read(secretKeyOf(profile)));
+    co_return stored.map(ProfileSecrets::decode);
+}
+
+Task<Result<Profiles>> Workspace::exportProfiles(QString path, QStringList names)
+{
+    return offload([store = m_profileStore, path, names] { return store.exportTo(path, names); });
+}
+
+Task<Result<Profiles>> Workspace::importProfiles(QString path)
+{
+    const auto added = AWAIT(offload([store = m_profileStore, path] { return store.importFrom(path); }));
+    AWAIT(loadProfiles());
+    co_return added;
+}
+
+Task<Result<std::vector<Preset>>> Workspace::presets()
+{
+    return offload([store = m_presetStore] { return store.load(); });
+}
+
+Task<Result<>> Workspace::savePreset(QString name, JobSpec spec)
+{
+    if (name.isEmpty() || name != singleLine(name, 80))
+        co_return fail(ErrorKind::BadInput, u"Give the preset a name of at most 80 characters."_s);
+    const QString secretKey = AWAIT(m_secrets.keepSpec(spec));
+    co_return AWAIT(replacePreset(name, Preset{name, spec.masked(), secretKey}));
+}
+
+Task<Result<>> Workspace::removePreset(QString name)
+{
+    return replacePreset(std::move(name), std::nullopt);
+}
+
+Task<Result<>> Workspace::replacePreset(QString name, std::optional<Preset> preset)
+{
+    const auto former =
+        AWAIT(offload([store = m_presetStore, name, preset] { return store.replace(name, preset); }));
+    if (const std::optional<Preset> unused = former.value_or(preset))
+        AWAIT(m_secrets.remove(unused->secretKey));
+    CO_TRY(former);
+    co_return {};
+}
+
+std::vector<ClusterPtr> Workspace::clusters() const
+{
+    std::vector<ClusterPtr> ordered;
+    for (const Profile& profile : m_saved)
+        ordered.push_back(cluster(profile.id));
+    for (const ClusterPtr& each : m_clusters) {
+        if (each->profile().origin == Profile::Origin::Temporary)
+            ordered.push_back(each);
+    }
+    ordered.push_back(cluster(Profile::local().id));
+    return ordered;
+}
+
+Result<ClusterPtr> Workspace::clusterNamed(const QString& name) const
+{
+    Profiles known = m_saved;
+    known.push_back(Profile::local());
+    return findProfile(known, name).map([this](const Profile& profile) { return cluster(profile.id); });
+}
+
+Result<ClusterPtr> Workspace::clusterAt(const QString& url, const QString& caFile)
+{
+    const auto base = parseBaseUrl(url);
+    TRY(base);
+    if (!caFile.isEmpty() && base->scheme() != "https"_L1)
+        return fail(ErrorKind::BadInput, u"A CA file is used over TLS only. Start the URL with https://."_s);
+    const Profile profile =
+        Profile::temporary(*base, caFile.isEmpty() ? caFile : QFileInfo(caFile).absoluteFilePath());
+    if (!cluster(profile.id)) {
+        adopt(profile);
+        emit clustersChanged();
+    }
+    return cluster(profile.id);
+}
+
+ClusterPtr Workspace::clusterOf(const OperationRecord& record)
+{
+    if (record.clusterId == Profile::temporary(QUrl(record.clusterUrl)).id)
+        return clusterAt(record.clusterUrl, record.caFile).value_or(nullptr);
+    return cluster(record.clusterId);
+}
+
+void Workspace::resumeOperations(const std::optional<QStringList>& only)
+{
+    for (const OperationStatus* status : m_operations.all()) {
+        const OperationRecord& record = status->record;
+        if (!record.isPending() || status->progress || (only && !only->contains(record.id)))
+            continue;
+        if (const ClusterPtr owner = clusterOf(record))
+            m_operations.resume(record.id, owner);
+    }
+}
+
+} // namespace drey

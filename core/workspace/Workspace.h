@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/base/System.h"
+#include "core/operation/OperationRunner.h"
+#include "core/platform/LocalCluster.h"
+#include "core/store/PresetStore.h"
+#include "core/store/ProfileStore.h"
+
+namespace drey {
+
+/// One user's profiles, presets, secrets and operations, and the clusters that they name. The window and the
+/// command line both start here.
+class Workspace : public QObject
+{
+    Q_OBJECT
+
+public:
+    struct Options {
+        Folders folders = Folders::standard();
+        Pace pace;
+        bool useKeychain = true;
+        Settings localSettings; ///< On top of the local cluster's own.
+    };
+
+    explicit Workspace(const Options& options);
+
+    [[nodiscard]] const Folders& folders() const { return m_folders; }
+    [[nodiscard]] const Pace& pace() const { return m_pace; }
+    [[nodiscard]] OperationRunner& operations() { return m_operations; }
+    [[nodiscard]] SecretStore& secrets() { return m_secrets; }
+    [[nodiscard]] LocalCluster& localCluster() { return *m_localCluster; }
+
+    /// Reads the profile file, and makes the clusters match it. If it cannot be read they stay as they are.
+    Task<Result<>> loadProfiles();
+    /// With no `secrets`, those in the keychain stay.
+    Task<Result<>> saveProfile(Profile profile, std::optional<ProfileSecrets> secrets);
+    Task<Result<>> removeProfile(Profile profile);
+    Task<Result<ProfileSecrets>> secretsOf(Profile profile);
+    Task<Result<Profiles>> exportProfiles(QString path, QStringList names);
+    Task<Result<Profiles>> importProfiles(QString path);
+    [[nodiscard]] const Profiles& savedProfiles() const { return m_saved; }
+
+    Task<Result<std::vector<Preset>>> presets();
+    Task<Result<>> savePreset(QString name, JobSpec spec);
+    Task<Result<>> removePreset(QString name);
+
+    /// The saved clusters in the file's order, those given by URL, and the local one.
+    [[nodiscard]] std::vector<ClusterPtr> clusters() const;
+    [[nodiscard]] ClusterPtr cluster(const QString& id) const { return m_clusters.value(id); }
+    /// A saved profile of that name comes before the local cluster.
+    [[nodiscard]] Result<ClusterPtr> clusterNamed(const QString& name) const;
+    Result<ClusterPtr> clusterAt(const QString& url, const QString& caFile = {});
+
+    /// Null when the operation's profile has been removed.
+    ClusterPtr clusterOf(const OperationRecord& record);
+
+    /// Follows the pending operations, all or those with these IDs, that no Drey follows.
+    void resumeOperations(const std::optional<QStringList>& only = std::nullopt);
+
+signals:
+    void clustersChanged();
+
+private:
+    void adopt(const Profile& profile);
+    Task<Result<>> replacePreset(QString name, std::optional<Preset> preset);
+
+    Folders m_folders;
+    Pace m_pace;
+    ProfileStore m_profileStore;
+    PresetStore m_presetStore;
+    SecretStore m_secrets;
+    Database m_database;
+    Journal m_journal;
+    std::shared_ptr<LocalCluster> m_localCluster;
+    Profiles m_saved;
+    int m_loads = 0;
+    int m_newestLoad = 0;
+    QMap<QString, ClusterPtr> m_clusters;
+    OperationRunner m_operations;
+};
+
+} // namespace drey
