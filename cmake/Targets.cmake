@@ -12,3 +12,6 @@ set(DREY_COMMON_HEADERS
     <algorithm> <chrono> <coroutine> <deque> <functional> <list> <map> <memory> <optional> <vector>
     <QDir> <QHash> <QJsonArray> <QJsonDocument> <QJsonObject> <QLockFile> <QNetworkAccessManager> <QProcess>
     <QRegularExpression> <QSet> <QSslConfiguration> <QThreadPool> <QTimer> <QUrl> <tl/expected.hpp>)
+set(DREY_WIDGET_HEADERS
+    <QApplication> <QBoxLayout> <QCheckBox> <QComboBox> <QDialog> <QFormLayout> <QHeaderView> <QKeyEvent> <QLabel>
+    <QLineEdit> <QMainWindow> <QPainter> <QPlainTextEdit> <QPushButton> <QTabWidget> <QToolButton> <QTreeView>)

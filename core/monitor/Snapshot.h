@@ -52,6 +52,8 @@ struct ClusterSnapshot {
     [[nodiscard]] const JobStatus* job(const JobId& id) const;
     /// "RUNNING", "Unreachable, last seen RUNNING at 10:42:07" or "Ended, result unknown".
     [[nodiscard]] QString describe(const JobStatus& job) const;
+    /// Why the cluster cannot be reached, and how old what is shown is. Empty while it answers.
+    [[nodiscard]] QString describeOutage() const;
     /// How long the job has run since it last changed state, as of the last answer.
     [[nodiscard]] std::optional<Millis> uptime(const JobStatus& job) const;
     /// The age now of an instant by the cluster's clock.
@@ -69,6 +71,9 @@ struct JobView {
     Observed<Settings> accumulators;
     RateTracker rates;
     JobHistory history;
+
+    /// The parallelism that the scheduler is told to reach; none where it takes no such orders.
+    [[nodiscard]] std::optional<int> wanted(const QString& vertex) const;
 };
 
 } // namespace drey

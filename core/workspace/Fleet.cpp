@@ -115,6 +115,41 @@ std::vector<const OperationStatus*> Fleet::operationsOn(const JobRef& ref) const
     return found;
 }
 
+Task<Result<QString>> Fleet::findCluster(QString name, QString url)
+{
+    AWAIT(m_workspace.loadProfiles());
+    if (name.isEmpty() && url.isEmpty())
+        co_return QString();
+    const auto found = url.isEmpty() ? m_workspace.clusterNamed(name) : m_workspace.clusterAt(url);
+    co_return found.map([](const ClusterPtr& cluster) { return cluster->profile().id; });
+}
+
+Task<Result<JobRef>> Fleet::findJob(QString cluster, QString reference)
+{
+    const bool isLocal = cluster == Profile::local().id;
+    for (Instant deadline = now() + m_workspace.pace().request;;) {
+        // The sample job is submitted only once the local cluster is up.
+        if (isLocal && m_startingLocal.isRunning())
+            deadline = now() + 3 * m_workspace.pace().request;
+        std::vector<JobSummary> jobs;
+        QHash<JobId, QString> owners;
+        bool complete = true;
+        for (const auto& [id, watching] : m_monitors) {
+            if (!cluster.isEmpty() && id != cluster)
+                continue;
+            complete = complete && watching->snapshot().link != ClusterSnapshot::Link::Connecting;
+            for (const JobStatus& job : watching->snapshot().jobs) {
+                jobs.push_back(job.summary);
+                owners.insert(job.summary.id, id);
+            }
+        }
+        const auto found = drey::findJob(jobs, reference);
+        if (now() > deadline || (complete && (found || !isLocal)))
+            co_return found.map([&](const JobSummary& job) { return JobRef{owners[job.id], job.id}; });
+        AWAIT(delay(100ms));
+    }
+}
+
 void Fleet::startLocal()
 {
     restart(m_startingLocal, runLocal());

@@ -35,6 +35,11 @@ public:
     /// The operations on a job, newest first.
     [[nodiscard]] std::vector<const OperationStatus*> operationsOn(const JobRef& ref) const;
 
+    /// The ID of the cluster that has this profile name or this URL; with neither, an empty one.
+    Task<Result<QString>> findCluster(QString name, QString url);
+    /// The job that `reference` means, on one cluster or with an empty ID on all, once they have answered.
+    Task<Result<JobRef>> findJob(QString cluster, QString reference);
+
     /// Starts the local cluster, and the sample job on it.
     void startLocal();
     void stopLocal();

@@ -1,0 +1,17 @@
+drey_library(drey_ui)
+target_precompile_headers(drey_ui PRIVATE ${DREY_COMMON_HEADERS} ${DREY_WIDGET_HEADERS})
+target_link_libraries(drey_ui PUBLIC drey_core Qt6::Widgets PRIVATE Qt6::Charts Qt6::Svg)
+
+set(icons
+    archive arrow-clockwise arrow-counterclockwise arrow-up-circle arrows-angle-expand bookmark-plus
+    check-circle-fill check-lg chevron-down chevron-up circle-fill dash-circle download exclamation-triangle-fill
+    flag folder2-open fullscreen hdd-stack hourglass-split info-circle journal-text life-preserver list-task lock
+    moon pause-circle pencil play-fill plus-lg question-circle search slash-circle stop-fill three-dots trash3
+    upload wifi-off x-circle-fill x-lg x-octagon zoom-in zoom-out)
+find_path(DREY_ICON_FOLDER wifi-off.svg PATHS /usr/share/bootstrap-icons/svg REQUIRED
+          DOC "The SVG files of Bootstrap Icons")
+list(TRANSFORM icons REPLACE "(.+)" "${DREY_ICON_FOLDER}/\\1.svg")
+qt_add_resources(drey_ui icons PREFIX /icons BASE "${DREY_ICON_FOLDER}" FILES ${icons})
+
+file(GLOB theme CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/theme/*")
+qt_add_resources(drey_ui theme PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${theme})

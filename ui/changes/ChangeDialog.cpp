@@ -1,0 +1,112 @@
+#include "ui/changes/ChangeDialog.h"
+
+#include "core/base/Format.h"
+#include "ui/widgets/Build.h"
+#include "ui/widgets/ElidedLabel.h"
+
+namespace drey::ui {
+
+ChangeDialog::ChangeDialog(Console& console, JobRef ref, const QString& verb)
+    : QDialog(console.window()),
+      m_console(console),
+      m_ref(std::move(ref)),
+      m_subject(new ElidedLabel("subject", "muted")),
+      m_planView(new PlanView),
+      m_consent(checkBox(u"I accept that state may be lost"_s, "consent")),
+      m_apply(button(verb, "apply", [this] { accept(); }))
+{
+    setWindowTitle(verb);
+    setObjectName(verb);
+    setAttribute(Qt::WA_DeleteOnClose);
+    connect(m_consent, &QCheckBox::toggled, this, &ChangeDialog::updateApply);
+}
+
+void ChangeDialog::build(QLayout* inputs, const char* applyRole)
+{
+    m_apply->setProperty("role", applyRole);
+    QBoxLayout* body = row({{m_planView, 5}}, 16);
+    if (inputs != nullptr)
+        body->insertLayout(0, inputs, 6);
+    setLayout(
+        padded(column({column({label(windowTitle(), "title"), m_subject}, 2),
+                       {body, 1},
+                       row({m_consent, stretch, button(u"Close"_s, "close", [this] { reject(); }), m_apply})},
+                      12),
+               {18, 14, 18, 16}));
+    m_apply->setDefault(qstrcmp(applyRole, "danger") != 0);
+    setCluster(m_ref.cluster);
+}
+
+void ChangeDialog::setCluster(const QString& cluster)
+{
+    m_ref.cluster = cluster;
+    const ClusterPtr owner = m_console.workspace().cluster(cluster);
+    const QString where = owner ? "on "_L1 + owner->profile().name : QString();
+    m_subject->setText(
+        m_ref.job.isEmpty() ? where : u"\"%1\" %2"_s.arg(singleLine(m_console.nameOf(m_ref), 100), where));
+    replan();
+}
+
+void ChangeDialog::replan()
+{
+    m_plan.reset();
+    m_consent->setChecked(false);
+    updateApply();
+    restart(m_planning, keepPlanning());
+}
+
+Task<> ChangeDialog::keepPlanning()
+{
+    m_planView->setMessage(Badge::waiting(), u"Checking…"_s);
+    AWAIT(delay(200ms));
+    while (true) {
+        const auto change = operation();
+        const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
+        if (!change || !cluster) {
+            m_planView->setMessage(Badge::info(), change ? u"Choose a cluster."_s : change.error().message);
+            co_return;
+        }
+        const auto plan = AWAIT(m_console.operations().plan(cluster, *change));
+        m_plan = plan ? std::optional(*plan) : std::nullopt;
+        if (plan)
+            m_planView->setPlan(*plan);
+        else
+            m_planView->setMessage(Badge::bad(), plan.error().message);
+        updateApply();
+        // What stands in the way may pass by itself, as when the first checkpoint completes.
+        const Millis round = m_console.workspace().pace().round;
+        AWAIT(delay(plan && !plan->refusal(Consent::None) ? 10 * round : 3 * round));
+    }
+}
+
+Consent ChangeDialog::consent() const
+{
+    return m_consent->isChecked() && !m_consent->isHidden() ? Consent::ToStateLoss : Consent::None;
+}
+
+void ChangeDialog::updateApply()
+{
+    m_consent->setVisible(m_plan && m_plan->has(Check::Level::StateLoss) &&
+                          !m_plan->has(Check::Level::Blocker));
+    m_apply->setEnabled(m_plan && !m_plan->refusal(consent()));
+}
+
+void ChangeDialog::accept()
+{
+    const auto change = operation();
+    const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
+    if (!m_apply->isEnabled() || !change || !cluster)
+        return;
+    m_console.operations().start(cluster, *change, consent());
+    m_console.go(Place::of({m_ref.cluster, (*change)->job()}));
+    QDialog::accept();
+}
+
+void ChangeDialog::hideEvent(QHideEvent* event)
+{
+    if (!event->spontaneous())
+        m_planning = {};
+    QDialog::hideEvent(event);
+}
+
+} // namespace drey::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/changes/PlanView.h"
+#include "ui/window/Console.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QLabel;
+
+namespace drey::ui {
+
+/// Asks for a change and shows its plan as the user types. It is not modal, and it applies nothing that it has
+/// not shown. Applying hands the change to the runner and opens the job, where it converges.
+class ChangeDialog : public QDialog
+{
+public:
+    void accept() override;
+
+protected:
+    ChangeDialog(Console& console, JobRef ref, const QString& verb);
+
+    /// The change as the inputs stand. The error says what is missing.
+    [[nodiscard]] virtual Result<OperationPtr> operation() const = 0;
+    void hideEvent(QHideEvent* event) override;
+
+    /// Lays the dialog out, with the inputs, if any, beside the plan.
+    void build(QLayout* inputs, const char* applyRole = "primary");
+    /// Call it whenever an input changes.
+    void replan();
+    void setCluster(const QString& cluster);
+
+    [[nodiscard]] Console& console() const { return m_console; }
+    [[nodiscard]] const JobRef& ref() const { return m_ref; }
+
+private:
+    Task<> keepPlanning();
+    void updateApply();
+    [[nodiscard]] Consent consent() const;
+
+    Console& m_console;
+    JobRef m_ref;
+    QLabel* m_subject;
+    PlanView* m_planView;
+    QCheckBox* m_consent;
+    QPushButton* m_apply;
+    std::optional<Plan> m_plan;
+    Task<> m_planning;
+};
+
+} // namespace drey::ui

@@ -1,0 +1,59 @@
+#include "ui/changes/PlanView.h"
+
+#include "ui/widgets/Build.h"
+#include "ui/widgets/Notice.h"
+
+namespace drey::ui {
+
+PlanView::PlanView()
+{
+    setObjectName("plan");
+    setAccessibleName(u"Plan"_s);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumSize(340, 150);
+}
+
+void PlanView::setPlan(const Plan& plan)
+{
+    std::vector<Check> checks = plan.checks;
+    std::ranges::stable_sort(checks, std::greater{}, &Check::level);
+    std::vector<std::pair<Badge, QString>> notices;
+    for (const Check& check : checks)
+        notices.emplace_back(badgeOf(check.level), check.text);
+    fill(notices, plan.has(Check::Level::Blocker) ? QStringList() : plan.steps);
+}
+
+void PlanView::setMessage(const Badge& badge, const QString& text)
+{
+    fill({{badge, text}}, {});
+}
+
+void PlanView::fill(const std::vector<std::pair<Badge, QString>>& notices, const QStringList& steps)
+{
+    if (notices == m_notices && steps == m_steps)
+        return;
+    m_notices = notices;
+    m_steps = steps;
+    QBoxLayout* lines = column({label(u"Plan"_s, "heading")}, 7);
+    QFrame* content = card(lines);
+    for (const auto& [badge, text] : notices) {
+        auto* notice = new Notice("check");
+        lines->addWidget(notice);
+        notice->set(badge, text);
+    }
+    if (!steps.isEmpty() && !notices.empty()) {
+        lines->addSpacing(4);
+        lines->addWidget(label(u"What will happen"_s, "heading"));
+    }
+    for (qsizetype index = 0; index < steps.size(); ++index) {
+        QLabel* number = label(u"%1."_s.arg(index + 1), "muted");
+        number->setAlignment(Qt::AlignTop);
+        number->setFixedWidth(18);
+        lines->addLayout(row({number, {paragraph(steps[index]), 1}}, 4));
+    }
+    lines->addStretch();
+    setWidget(content);
+}
+
+} // namespace drey::ui

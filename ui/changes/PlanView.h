@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/operation/Plan.h"
+#include "ui/theme/Badge.h"
+
+#include <QScrollArea>
+
+namespace drey::ui {
+
+/// A plan's checks, the gravest first, and then its steps.
+class PlanView : public QScrollArea
+{
+public:
+    PlanView();
+
+    void setPlan(const Plan& plan);
+    /// In place of a plan.
+    void setMessage(const Badge& badge, const QString& text);
+
+private:
+    void fill(const std::vector<std::pair<Badge, QString>>& notices, const QStringList& steps);
+
+    std::vector<std::pair<Badge, QString>> m_notices;
+    QStringList m_steps;
+};
+
+} // namespace drey::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/flink/JobSpec.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+
+namespace drey::ui {
+
+/// The inputs of a JobSpec.
+class SpecForm : public QWidget
+{
+    Q_OBJECT
+
+public:
+    SpecForm();
+
+    void setSpec(const JobSpec& spec);
+    void setJar(const QString& path);
+    [[nodiscard]] Result<JobSpec> spec() const;
+    /// For rows that the owner adds, so that they line up.
+    [[nodiscard]] QFormLayout* fields() const { return m_fields; }
+
+signals:
+    void changed();
+
+private:
+    void previewArguments();
+
+    QLineEdit* m_jar;
+    QLineEdit* m_entryClass;
+    QPlainTextEdit* m_arguments;
+    QPlainTextEdit* m_preview;
+    QLineEdit* m_parallelism;
+    QPlainTextEdit* m_settings;
+    QLineEdit* m_restorePath;
+    QCheckBox* m_allowNonRestored;
+    QFormLayout* m_fields;
+};
+
+} // namespace drey::ui

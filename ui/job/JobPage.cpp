@@ -1,0 +1,109 @@
+#include "ui/job/JobPage.h"
+
+#include "core/base/Format.h"
+#include "ui/job/ChartsTab.h"
+#include "ui/job/CheckpointsTab.h"
+#include "ui/job/ConfigurationTab.h"
+#include "ui/job/ExceptionsTab.h"
+#include "ui/job/OverviewTab.h"
+#include "ui/widgets/Build.h"
+#include "ui/widgets/ElidedLabel.h"
+
+#include <QShortcut>
+#include <QTabWidget>
+
+namespace drey::ui {
+
+namespace {
+
+/// A verdict stays under its job for this long.
+constexpr Millis verdictStays = 15min;
+
+} // namespace
+
+JobPage::JobPage(Console& console)
+    : m_console(console),
+      m_name(new ElidedLabel("jobName", "title")),
+      m_state(new Notice("jobState", Notice::Look::Line)),
+      m_facts(new ElidedLabel("jobFacts", "muted")),
+      m_outage(new Notice("jobOutage", Notice::Look::Banner)),
+      m_tabs(new QTabWidget),
+      m_operation(new OperationPanel(console, [this](const QString& id) {
+          m_dismissed << id;
+          refresh();
+      }))
+{
+    m_tabs->setObjectName("jobTabs");
+    const std::pair<JobTab*, QString> tabs[]{{new OverviewTab(console), u"Overview"_s},
+                                             {new ChartsTab([this] { refresh(); }), u"Charts"_s},
+                                             {new CheckpointsTab, u"Checkpoints"_s},
+                                             {new ExceptionsTab, u"Exceptions"_s},
+                                             {new ConfigurationTab, u"Configuration"_s}};
+    for (const auto& [tab, title] : tabs) {
+        tab->layout()->setContentsMargins(0, 9, 0, 0);
+        const int index = m_tabs->addTab(tab, title);
+        new QShortcut(u"Ctrl+%1"_s.arg(index + 1), this, [this, index] { m_tabs->setCurrentIndex(index); });
+    }
+    ActionTable& actions = console.actions();
+    setLayout(column({row({{column({m_name, row({m_state, {m_facts, 1}}, 12)}, 2), 1},
+                           actions.button(Action::Rescale, "primary"),
+                           actions.menuButton("jobMenu", {Action::Cancel, Action::CopyJobId})}),
+                      m_outage,
+                      {m_tabs, 1},
+                      m_operation}));
+    connect(m_tabs, &QTabWidget::currentChanged, this, &JobPage::refresh);
+}
+
+void JobPage::refresh()
+{
+    const JobRef ref = m_console.place().ref;
+    ClusterMonitor* monitor = m_console.fleet().monitor(ref.cluster);
+    if (monitor == nullptr || ref.job.isEmpty())
+        return;
+    auto* tab = static_cast<JobTab*>(m_tabs->currentWidget());
+    monitor->watch(ref.job);
+    monitor->show(tab->needs());
+    showHeading(*monitor, ref);
+
+    JobScene scene{ref, monitor->snapshot(), *monitor->view(ref.job), {}, {}};
+    const JobStatus* listed = scene.cluster.job(ref.job);
+    if (scene.cluster.problem)
+        scene.outage = u"Not known while the cluster does not answer."_s;
+    else if (scene.cluster.seenAt && (listed == nullptr || listed->vanished))
+        scene.outage = u"The cluster does not list this job."_s;
+    const auto operations = m_console.fleet().operationsOn(ref);
+    for (const OperationStatus* status : operations) {
+        if (status->record.verdict != Verdict::Refused)
+            scene.operations.push_back({status->record.requestedAt, status->record.title, true});
+    }
+    // A refused request is newer than the pending operation that it ran into.
+    auto shown =
+        std::ranges::find_if(operations, [](const OperationStatus* each) { return each->record.isPending(); });
+    shown = shown == operations.end() ? operations.begin() : shown;
+    const bool isNews = shown != operations.end() && !m_dismissed.contains((*shown)->record.id) &&
+                        now() - (*shown)->record.endedAt.value_or(now()) < verdictStays;
+    m_operation->setOperation(isNews ? *shown : nullptr);
+    tab->refresh(scene);
+}
+
+void JobPage::showHeading(const ClusterMonitor& monitor, const JobRef& ref)
+{
+    const ClusterSnapshot& snapshot = monitor.snapshot();
+    const JobStatus* job = snapshot.job(ref.job);
+    const Profile& profile = monitor.cluster()->profile();
+    QStringList facts{"on "_L1 + profile.name + (profile.readOnly ? u" (read-only)"_s : QString())};
+    if (job != nullptr) {
+        m_state->set(badgeOf(snapshot, *job), snapshot.describe(*job));
+        if (const auto uptime = snapshot.uptime(*job))
+            facts.prepend("up "_L1 + formatAge(*uptime));
+        if (const auto restarts = job->restarts.value.value_or(std::nullopt))
+            facts << countOf(*restarts, u"restart"_s);
+    } else {
+        m_state->set(Badge::inactive(), snapshot.seenAt && !snapshot.problem ? u"Not listed"_s : u"Not seen"_s);
+    }
+    m_name->setText(singleLine(m_console.nameOf(ref)));
+    m_facts->setText((facts << ref.job.text()).join(u"  ·  "_s));
+    m_outage->set(Badge::unreachable(), snapshot.describeOutage());
+}
+
+} // namespace drey::ui

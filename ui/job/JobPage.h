@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/job/JobTab.h"
+#include "ui/operations/OperationPanel.h"
+
+class QTabWidget;
+
+namespace drey::ui {
+
+/// One job: its state and actions above, its tabs, and its latest operation below.
+class JobPage : public Page
+{
+public:
+    explicit JobPage(Console& console);
+
+    void refresh() override;
+
+private:
+    void showHeading(const ClusterMonitor& monitor, const JobRef& ref);
+
+    Console& m_console;
+    QLabel* m_name;
+    Notice* m_state;
+    QLabel* m_facts;
+    Notice* m_outage;
+    QTabWidget* m_tabs;
+    OperationPanel* m_operation;
+    QSet<QString> m_dismissed;
+};
+
+} // namespace drey::ui

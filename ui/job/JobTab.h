@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/charts/ChartData.h"
+#include "ui/tables/Table.h"
+#include "ui/window/Console.h"
+
+namespace drey::ui {
+
+/// What a tab of the job page shows. It is valid during the call only.
+struct JobScene {
+    JobRef ref;
+    const ClusterSnapshot& cluster;
+    const JobView& view;
+    std::vector<ChartMark> operations;
+    /// Why nothing can be read of the job now; empty when it can.
+    QString outage;
+
+    /// Why a list of this fact is empty.
+    template <typename T>
+    [[nodiscard]] QString whyNo(const Observed<T>& fact, const QString& ifNone) const
+    {
+        return !fact.value && !outage.isEmpty() ? outage : whyEmpty(fact, ifNone);
+    }
+};
+
+class JobTab : public QWidget
+{
+public:
+    virtual void refresh(const JobScene& scene) = 0;
+    /// What the monitor must read while this tab is in front.
+    [[nodiscard]] virtual ClusterMonitor::Detail needs() const { return ClusterMonitor::Detail::None; }
+};
+
+} // namespace drey::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/charts/JobCharts.h"
+#include "ui/graph/GraphView.h"
+#include "ui/job/JobTab.h"
+
+namespace drey::ui {
+
+/// The graph, the vertex table, and the last minutes of the chosen vertex or the whole job.
+class OverviewTab : public JobTab
+{
+public:
+    explicit OverviewTab(Console& console);
+
+    void refresh(const JobScene& scene) override;
+
+private:
+    GraphView* m_graph;
+    Table* m_vertices;
+    JobCharts* m_charts;
+};
+
+} // namespace drey::ui

@@ -1,0 +1,75 @@
+#include "ui/jobs/JobList.h"
+
+namespace drey::ui {
+
+namespace {
+
+Row rowOf(const ClusterMonitor& monitor, const JobStatus& job)
+{
+    const ClusterSnapshot& snapshot = monitor.snapshot();
+    const auto checkpoint = job.lastCheckpoint.value.value_or(std::nullopt);
+    Row row{Place::of({monitor.cluster()->profile().id, job.summary.id}).key(),
+            {job.summary.name, clusterCell(monitor), Cell(badgeOf(snapshot, job), snapshot.describe(job)),
+             Cell::age(snapshot.uptime(job)), Cell::whole(job.restarts.value.value_or(std::nullopt)),
+             Cell::age(checkpoint ? std::optional(snapshot.ageOf(*checkpoint)) : std::nullopt),
+             Cell::time(job.summary.started)},
+            job.summary.id.text()};
+    if (snapshot.link != ClusterSnapshot::Link::Reachable || job.vanished) {
+        for (Cell& cell : row.cells)
+            cell.tone = Tone::Muted;
+    }
+    return row;
+}
+
+} // namespace
+
+JobList::JobList(const char* name, Console& console, bool namesClusters)
+    : Table(name, {{u"Job"_s},
+                   {u"Cluster"_s, 130},
+                   {u"State"_s, 150},
+                   {u"Uptime"_s, 104, Column::Kind::Figure},
+                   {u"Restarts"_s, 80, Column::Kind::Figure},
+                   {u"Checkpoint age"_s, 124, Column::Kind::Figure},
+                   {u"Started"_s, 96, Column::Kind::Figure}}),
+      m_console(console)
+{
+    setAccessibleName(u"Jobs"_s);
+    setColumnHidden(1, !namesClusters);
+    setSelectionMode(ExtendedSelection);
+    growToFit({2, 6});
+    connect(this, &Table::chosen, this, &JobList::mark);
+    connect(this, &Table::opened, this, [this](const QString& key) { m_console.go(Place::fromKey(key)); });
+}
+
+void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
+{
+    Rows alive;
+    Rows ended;
+    QList<ClusterSnapshot::Link> links;
+    for (const ClusterMonitor* monitor : monitors) {
+        links << monitor->snapshot().link;
+        for (const JobStatus& job : monitor->snapshot().jobs)
+            (job.summary.state.hasEnded() && !job.summary.state.isFailed() ? ended : alive)
+                .push_back(rowOf(*monitor, job));
+    }
+    std::ranges::move(ended, std::back_inserter(alive));
+    QString ifEmpty = u"No job is known, because no cluster answers. Add a cluster, or start the local one."_s;
+    if (links.contains(ClusterSnapshot::Link::Connecting))
+        ifEmpty = u"Loading…"_s;
+    else if (links.contains(ClusterSnapshot::Link::Reachable))
+        ifEmpty = u"No jobs. Submit one, or drop a jar here."_s;
+    else if (isColumnHidden(1))
+        ifEmpty = u"No job is known, because the cluster does not answer."_s;
+    setRows(std::move(alive), ifEmpty);
+    mark();
+}
+
+void JobList::mark()
+{
+    std::vector<JobRef> marked;
+    for (const QString& key : selectedKeys())
+        marked.push_back(Place::fromKey(key).ref);
+    m_console.setMarked(std::move(marked));
+}
+
+} // namespace drey::ui

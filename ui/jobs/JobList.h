@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/tables/Table.h"
+#include "ui/window/Console.h"
+
+namespace drey::ui {
+
+/// Jobs with their health at a glance. Those that the user marks are what actions apply to.
+class JobList : public Table
+{
+public:
+    JobList(const char* name, Console& console, bool namesClusters);
+
+    void setClusters(const std::vector<ClusterMonitor*>& monitors);
+
+private:
+    void mark();
+
+    Console& m_console;
+};
+
+} // namespace drey::ui

@@ -1,0 +1,112 @@
+#include "ui/operations/OperationPanel.h"
+
+#include "core/base/Format.h"
+#include "core/operation/Rescale.h"
+#include "ui/changes/RescaleDialog.h"
+#include "ui/widgets/Build.h"
+
+#include <QProgressBar>
+
+namespace drey::ui {
+
+namespace {
+
+constexpr int targetRowHeight = 22;
+
+Rows rowsOf(const OperationRecord& record)
+{
+    Rows rows;
+    for (const VertexTarget& target : Rescale::targetsOf(record)) {
+        const Badge shortOfIt = record.isPending() ? Badge::waiting() : Badge::warning();
+        rows.push_back({target.id,
+                        {{target.running == target.wanted ? Badge::good() : shortOfIt, target.name},
+                         Cell::whole(target.old),
+                         Cell::whole(target.wanted),
+                         Cell::whole(target.running)}});
+    }
+    return rows;
+}
+
+} // namespace
+
+OperationPanel::OperationPanel(Console& console, std::function<void(const QString&)> dismiss)
+    : m_console(console),
+      m_isDismissable(dismiss),
+      m_title(new Notice("operationTitle", Notice::Look::Line)),
+      m_elapsed(label({}, "muted")),
+      m_text(paragraph()),
+      m_progress(progressBar()),
+      m_targets(new Table("convergence", {{u"Vertex"_s},
+                                          {u"Old"_s, 48, Column::Kind::Figure},
+                                          {u"Wanted"_s, 72, Column::Kind::Figure},
+                                          {u"Running"_s, 76, Column::Kind::Figure}})),
+      m_checkpoint(button(u"Trigger a checkpoint"_s, "triggerCheckpoint",
+                          [this] { m_console.operations().requestCheckpoint(m_record.id); })),
+      m_goBack(button(u"Go back"_s, "goBack", [this] { goBack(); })),
+      m_abandon(
+          button({}, "abandon", [this] { m_console.attempt(m_console.operations().abandon(m_record.id)); })),
+      m_dismiss(
+          iconButton(u"x-lg"_s, u"Dismiss"_s, "dismissOperation", [this, dismiss] { dismiss(m_record.id); }))
+{
+    setProperty("role", "card");
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    m_text->setObjectName("operationText");
+    m_text->setAlignment(Qt::AlignTop);
+    m_text->setContentsMargins(22, 0, 0, 0);
+    m_elapsed->setFont(monoFont());
+    m_title->setStyleSheet(u"font-weight: 600"_s);
+    m_title->setMinimumHeight(28);
+    m_targets->setRowHeight(targetRowHeight);
+    m_targets->setFixedWidth(340);
+    m_abandon->setToolTip(u"Drey writes nothing more. What the cluster has accepted stays in force."_s);
+    setLayout(padded(row({{column({row({{m_title, 1}, m_elapsed, m_checkpoint, m_goBack, m_abandon, m_dismiss}),
+                                   {m_text, 1},
+                                   m_progress},
+                                  2),
+                           1},
+                          m_targets},
+                         12),
+                     {12, 6, 8, 8}));
+}
+
+void OperationPanel::setOperation(const OperationStatus* status)
+{
+    setVisible(status != nullptr);
+    if (status == nullptr)
+        return;
+    m_record = status->record;
+    const bool pending = m_record.isPending();
+    const Progress progress = status->progress.value_or(Progress());
+    QString text = verdictText(m_record) + ". "_L1 + m_record.reason;
+    if (status->progress && pending)
+        text = sentence(progress.text());
+    else if (pending)
+        text += " This window does not follow it: another Drey does, or its profile was removed."_L1;
+    m_title->set(badgeOf(m_record), m_record.title);
+    m_text->setText(singleLine(text, 700));
+    m_elapsed->setText(pending ? formatAge(now() - m_record.requestedAt)
+                               : formatTime(m_record.endedAt.value_or(now())));
+    m_progress->setVisible(pending && progress.fraction);
+    setFraction(m_progress, progress.fraction.value_or(0));
+    m_checkpoint->setVisible(pending && progress.offersCheckpoint);
+    m_goBack->setVisible(!Rescale::wayBack(m_record).isEmpty());
+    m_abandon->setVisible(pending);
+    m_abandon->setText(progress.fraction ? u"Cancel upload"_s : u"Stop following"_s);
+    m_dismiss->setVisible(!pending && m_isDismissable);
+
+    Rows rows = rowsOf(m_record);
+    m_targets->setVisible(!rows.empty());
+    m_targets->setFixedHeight(32 + targetRowHeight * std::min(static_cast<int>(rows.size()), 3));
+    m_targets->setRows(std::move(rows));
+}
+
+void OperationPanel::goBack()
+{
+    const ClusterPtr cluster = m_console.workspace().clusterOf(m_record);
+    if (!cluster)
+        return emit m_console.told(Badge::bad(),
+                                   u"The profile \"%1\" has been removed."_s.arg(m_record.clusterName));
+    (new RescaleDialog(m_console, {cluster->profile().id, m_record.job}, Rescale::wayBack(m_record)))->show();
+}
+
+} // namespace drey::ui

@@ -1,0 +1,211 @@
+#include "ui/profiles/ProfileDialog.h"
+
+#include "core/net/Url.h"
+#include "core/platform/ConnectionTest.h"
+#include "ui/widgets/Build.h"
+
+#include <QDir>
+#include <QScrollArea>
+#include <QTabWidget>
+
+namespace drey::ui {
+
+namespace {
+
+QString pathIn(const QLineEdit* field)
+{
+    const QString text = field->text().trimmed();
+    if (text.startsWith("~/"_L1))
+        return QDir::home().filePath(text.mid(2));
+    return text.isEmpty() ? text : QFileInfo(text).absoluteFilePath();
+}
+
+} // namespace
+
+ProfileDialog::ProfileDialog(Console& console, Profile profile)
+    : QDialog(console.window()),
+      m_console(console),
+      m_profile(std::move(profile)),
+      m_hasSecrets(!m_profile.usesSecrets()),
+      m_name(lineEdit("name", u"prod-eu"_s)),
+      m_url(lineEdit("url", u"host:8081, or any address of the Web UI"_s)),
+      m_colour(comboBox("colour")),
+      m_readOnly(checkBox(u"Read-only: Drey changes nothing on this cluster"_s, "readOnly")),
+      m_authentication(comboBox("authentication", {u"None"_s, u"User and password"_s, u"Bearer token"_s})),
+      m_user(lineEdit("user")),
+      m_credential(secretEdit("credential", u"Kept in the keychain"_s)),
+      m_ca(lineEdit("ca", u"The system's authorities"_s)),
+      m_certificate(lineEdit("certificate", u"PEM or PKCS#12"_s)),
+      m_key(lineEdit("key", u"Unless the certificate's file holds it"_s)),
+      m_passphrase(secretEdit("passphrase", u"Kept in the keychain"_s)),
+      m_proxy(lineEdit("proxy", u"http://user@host:port or socks5://host:port"_s)),
+      m_proxyPassword(secretEdit("proxyPassword", u"Kept in the keychain"_s)),
+      m_headers(new HeaderEditor),
+      m_status(new Notice("profileStatus", Notice::Look::Banner))
+{
+    const bool isNew = m_profile.id.isEmpty() || m_profile.origin != Profile::Origin::Saved;
+    if (isNew)
+        m_profile.id = randomId();
+    m_profile.origin = Profile::Origin::Saved;
+    setObjectName("profileDialog");
+    setWindowTitle(isNew ? u"Add cluster"_s : u"Edit profile"_s);
+    setAttribute(Qt::WA_DeleteOnClose);
+    QPushButton* saveButton = button(u"Save"_s, "save", [this] {
+        if (!m_saving.isRunning())
+            restart(m_saving, save());
+    });
+    saveButton->setProperty("role", "primary");
+    setLayout(padded(column({label(windowTitle(), "title"),
+                             {buildTabs(), 1},
+                             m_status,
+                             row({button(u"Test connection"_s, "test", [this] { restart(m_testing, test()); }),
+                                  stretch, button(u"Close"_s, "close", [this] { reject(); }), saveButton})},
+                            10),
+                     {18, 14, 18, 16}));
+    saveButton->setDefault(true);
+    resize(640, 520);
+    fill();
+    m_name->setFocus();
+    restart(m_loading, loadSecrets());
+}
+
+QWidget* ProfileDialog::buildTabs()
+{
+    auto* tabs = new QTabWidget;
+    const auto add = [tabs](const QString& title, QLayout* fields) {
+        auto* area = new QScrollArea;
+        area->setWidgetResizable(true);
+        area->setFocusPolicy(Qt::NoFocus);
+        area->setWidget(holding(padded(fields, {0, 12, 0, 0})));
+        tabs->addTab(area, title);
+    };
+    add(u"Cluster"_s, form({{u"Name"_s, m_name},
+                            {u"URL"_s, m_url},
+                            {u"Colour"_s, m_colour},
+                            {{}, m_readOnly},
+                            {u"Credentials"_s, m_authentication},
+                            {u"User"_s, m_user},
+                            {u"Password or token"_s, m_credential}}));
+    add(u"TLS"_s,
+        form({{u"CA file"_s, withBrowse(m_ca, u"Choose the CA file"_s)},
+              {u"Client certificate"_s, withBrowse(m_certificate, u"Choose the client certificate"_s)},
+              {u"Client key"_s, withBrowse(m_key, u"Choose the client key"_s)},
+              {u"Passphrase"_s, m_passphrase}}));
+    add(u"Proxy and headers"_s,
+        form({{u"Proxy"_s, m_proxy}, {u"Proxy password"_s, m_proxyPassword}, {u"Headers"_s, m_headers}}));
+    return tabs;
+}
+
+void ProfileDialog::fill()
+{
+    const std::pair<QString, QString> choices[]{{u"None"_s, {}},
+                                                {u"Red"_s, u"#e5484d"_s},
+                                                {u"Orange"_s, u"#e8820c"_s},
+                                                {u"Green"_s, u"#2f9e5f"_s},
+                                                {u"Blue"_s, u"#3b82f6"_s},
+                                                {u"Purple"_s, u"#9b59e0"_s}};
+    for (const auto& [name, value] : choices)
+        m_colour->addItem(icon(u"circle-fill"_s, QColor(value)), name, value);
+    if (!m_profile.colour.isEmpty() && m_colour->findData(m_profile.colour) < 0)
+        m_colour->addItem(icon(u"circle-fill"_s, QColor(m_profile.colour)), m_profile.colour, m_profile.colour);
+    m_colour->setCurrentIndex(std::max(0, m_colour->findData(m_profile.colour)));
+    m_name->setText(m_profile.name);
+    m_url->setText(m_profile.url.toString());
+    m_readOnly->setChecked(m_profile.readOnly);
+    m_user->setText(m_profile.user);
+    m_ca->setText(m_profile.tls.ca);
+    m_certificate->setText(m_profile.tls.certificate);
+    m_key->setText(m_profile.tls.key);
+    m_proxy->setText(m_profile.proxy.toString());
+    for (const ProfileHeader& header : m_profile.headers)
+        m_headers->add(header);
+    const auto follow = [this](int index) {
+        m_user->setEnabled(static_cast<Authentication>(index) == Authentication::Basic);
+        m_credential->setEnabled(static_cast<Authentication>(index) != Authentication::None);
+    };
+    connect(m_authentication, &QComboBox::currentIndexChanged, this, follow);
+    m_authentication->setCurrentIndex(static_cast<int>(m_profile.authentication));
+    follow(m_authentication->currentIndex());
+}
+
+Task<> ProfileDialog::loadSecrets()
+{
+    const auto secrets = AWAIT(m_console.workspace().secretsOf(m_profile));
+    if (!secrets) {
+        m_status->set(Badge::warning(), secrets.error().message);
+        co_return;
+    }
+    for (const auto& [field, value] :
+         {std::pair(m_credential, secrets->credential), std::pair(m_passphrase, secrets->keyPassphrase),
+          std::pair(m_proxyPassword, secrets->proxyPassword)}) {
+        if (field->text().isEmpty())
+            field->setText(value);
+    }
+    m_headers->setSecrets(*secrets);
+    m_hasSecrets = true;
+}
+
+Result<ProfileDialog::Entered> ProfileDialog::entered() const
+{
+    Entered entered{m_profile, {}};
+    auto& [profile, secrets] = entered;
+    const auto url = parseBaseUrl(m_url->text());
+    TRY(url);
+    const auto proxy = m_proxy->text().trimmed().isEmpty() ? QUrl() : parseProxyUrl(m_proxy->text());
+    TRY(proxy);
+    profile.name = m_name->text().trimmed().isEmpty() ? url->authority() : m_name->text().trimmed();
+    profile.url = *url;
+    profile.proxy = *proxy;
+    profile.colour = m_colour->currentData().toString();
+    profile.readOnly = m_readOnly->isChecked();
+    profile.authentication = static_cast<Authentication>(m_authentication->currentIndex());
+    profile.user = m_user->isEnabled() ? m_user->text().trimmed() : QString();
+    profile.tls = {pathIn(m_ca), pathIn(m_certificate), pathIn(m_key)};
+    profile.keyHasPassphrase = !m_passphrase->text().isEmpty() || (!m_hasSecrets && m_profile.keyHasPassphrase);
+    if (profile.authentication != Authentication::None)
+        secrets.credential = profile.authentication == Authentication::Bearer ? m_credential->text().trimmed()
+                                                                              : m_credential->text();
+    secrets.keyPassphrase = m_passphrase->text();
+    secrets.proxyPassword = m_proxyPassword->text();
+    m_headers->read(profile, secrets);
+    if (!secrets.proxyPassword.isEmpty() && proxy->userName().isEmpty())
+        return fail(ErrorKind::BadInput,
+                    u"A proxy password needs its user. Write the proxy as http://user@host:port."_s);
+    return entered;
+}
+
+Task<> ProfileDialog::test()
+{
+    const auto input = entered();
+    ConnectionReport report{{}, Layer::Settings, input ? QString() : input.error().message};
+    m_status->set(Badge::waiting(), u"Connecting…"_s);
+    if (input)
+        report = AWAIT(testConnection(input->profile, input->secrets, m_console.workspace().pace()));
+    QStringList passed;
+    for (const Layer layer : report.passed)
+        passed << layerName(layer);
+    const QString verdict =
+        report.failed ? u"%1 failed. %2"_s.arg(layerName(*report.failed), report.message) : report.message;
+    m_status->set(report.failed ? Badge::bad() : Badge::good(),
+                  passed.isEmpty() ? verdict : u"%1\nPassed: %2."_s.arg(verdict, passed.join(", "_L1)));
+}
+
+Task<> ProfileDialog::save()
+{
+    const auto input = entered();
+    Result<> saved = input.map([](const Entered&) {});
+    if (input) {
+        const bool replaces = m_hasSecrets || input->secrets != ProfileSecrets();
+        m_status->set(Badge::waiting(), u"Saving…"_s);
+        saved = AWAIT(m_console.workspace().saveProfile(input->profile, replaces ? std::optional(input->secrets)
+                                                                                 : std::nullopt));
+    }
+    if (!saved) {
+        m_status->set(Badge::bad(), saved.error().message);
+        co_return;
+    }
+    m_console.go(Place::of({m_profile.id, {}}));
+    accept();
+}
+
+} // namespace drey::ui

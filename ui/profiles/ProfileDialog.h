@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ui/profiles/HeaderEditor.h"
+#include "ui/widgets/Notice.h"
+#include "ui/window/Console.h"
+
+#include <QDialog>
+
+class QComboBox;
+
+namespace drey::ui {
+
+/// Adds or edits a profile, and tests its connection.
+class ProfileDialog : public QDialog
+{
+public:
+    ProfileDialog(Console& console, Profile profile);
+
+private:
+    struct Entered {
+        Profile profile;
+        ProfileSecrets secrets;
+    };
+
+    QWidget* buildTabs();
+    void fill();
+    [[nodiscard]] Result<Entered> entered() const;
+    Task<> loadSecrets();
+    Task<> test();
+    Task<> save();
+
+    Console& m_console;
+    Profile m_profile;
+    /// Until the keychain has given the stored secrets, empty fields must not replace them.
+    bool m_hasSecrets;
+    QLineEdit* m_name;
+    QLineEdit* m_url;
+    QComboBox* m_colour;
+    QCheckBox* m_readOnly;
+    QComboBox* m_authentication;
+    QLineEdit* m_user;
+    QLineEdit* m_credential;
+    QLineEdit* m_ca;
+    QLineEdit* m_certificate;
+    QLineEdit* m_key;
+    QLineEdit* m_passphrase;
+    QLineEdit* m_proxy;
+    QLineEdit* m_proxyPassword;
+    HeaderEditor* m_headers;
+    Notice* m_status;
+    Task<> m_loading;
+    Task<> m_testing;
+    Task<> m_saving;
+};
+
+} // namespace drey::ui

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/workspace/Fleet.h"
+#include "ui/actions/ActionTable.h"
+#include "ui/tables/TableModel.h"
+
+namespace drey::ui {
+
+/// Where the user is.
+struct Place {
+    enum class Page { Jobs, Operations, Cluster, Job };
+
+    Page page = Page::Jobs;
+    JobRef ref = {};
+
+    static Place of(const JobRef& ref) { return {ref.job.isEmpty() ? Page::Cluster : Page::Job, ref}; }
+    /// As a row's key, and back.
+    [[nodiscard]] QString key() const;
+    static Place fromKey(const QString& key);
+
+    bool operator==(const Place&) const = default;
+};
+
+/// What the screens of a window share: the fleet, the actions, and where the user is.
+class Console : public QObject
+{
+    Q_OBJECT
+
+public:
+    Console(Fleet& fleet, QWidget* window);
+
+    [[nodiscard]] Fleet& fleet() const { return m_fleet; }
+    [[nodiscard]] Workspace& workspace() const { return m_fleet.workspace(); }
+    [[nodiscard]] OperationRunner& operations() const { return workspace().operations(); }
+    [[nodiscard]] ActionTable& actions() { return m_actions; }
+    [[nodiscard]] QWidget* window() const { return m_window; }
+
+    [[nodiscard]] const Place& place() const { return m_place; }
+    void go(const Place& place);
+    void goBack();
+
+    /// The jobs that are marked in the list on screen.
+    void setMarked(std::vector<JobRef> jobs);
+    /// What an action applies to: the marked jobs, or else the page's job or cluster.
+    [[nodiscard]] std::vector<JobRef> targets() const;
+    [[nodiscard]] JobRef target() const;
+
+    /// The job's name, or its ID while that is not known.
+    [[nodiscard]] QString nameOf(const JobRef& ref) const;
+    /// Null unless the job is watched.
+    [[nodiscard]] const JobView* viewOf(const JobRef& ref) const;
+
+    /// Runs work that no screen owns, and tells the user if it fails.
+    void attempt(Task<Result<>> work);
+
+signals:
+    /// The place has changed, or what is chosen in it.
+    void moved();
+    /// For the banner.
+    void told(const drey::ui::Badge& badge, const QString& text);
+
+private:
+    Task<> reportFailure(Task<Result<>> work);
+
+    Fleet& m_fleet;
+    QWidget* m_window;
+    ActionTable m_actions;
+    Place m_place;
+    std::vector<Place> m_trail;
+    std::vector<JobRef> m_marked;
+    TaskScope m_attempts;
+};
+
+/// A screen that the window brings up to date while it is in front.
+class Page : public QWidget
+{
+public:
+    virtual void refresh() = 0;
+};
+
+/// The mark of a cluster: its colour, with a shape that says whether it answers.
+Cell clusterCell(const ClusterMonitor& monitor);
+
+} // namespace drey::ui

@@ -1,0 +1,47 @@
+#include "ui/window/Launch.h"
+
+#include "core/base/System.h"
+#include "ui/window/MainWindow.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QTextStream>
+
+namespace drey::ui {
+
+int launch()
+{
+    QApplication::setApplicationName(u"drey"_s);
+    QApplication::setApplicationDisplayName(u"Drey"_s);
+    QApplication::setApplicationVersion(u"" DREY_VERSION ""_s);
+    QCommandLineParser parser;
+    parser.setApplicationDescription(u"A desktop console for Apache Flink."_s);
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addOptions({{u"profile"_s, u"Open a saved cluster."_s, u"NAME"_s},
+                       {u"url"_s, u"Open a cluster by its URL, without saving it."_s, u"URL"_s},
+                       {u"local"_s, u"Start the local cluster, with the sample job."_s},
+                       {u"job"_s, u"Open this job: an ID or a unique name."_s, u"JOB"_s}});
+    const bool parsed = parser.parse(QApplication::arguments());
+    const int clusters =
+        int{parser.isSet(u"profile"_s)} + int{parser.isSet(u"url"_s)} + int{parser.isSet(u"local"_s)};
+    if (!parsed || clusters > 1 || !parser.positionalArguments().isEmpty()) {
+        QTextStream(stderr) << "Usage: drey [--profile NAME | --url URL | --local] [--job JOB]\n";
+        return 2;
+    }
+    parser.process(QApplication::arguments());
+
+    Workspace workspace({});
+    Fleet fleet(workspace);
+    MainWindow window(fleet);
+    onTermination(&window, [&window] {
+        window.close();
+        QApplication::exit();
+    });
+    window.show();
+    window.open(
+        {parser.value(u"profile"_s), parser.value(u"url"_s), parser.isSet(u"local"_s), parser.value(u"job"_s)});
+    return QApplication::exec();
+}
+
+} // namespace drey::ui

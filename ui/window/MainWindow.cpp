@@ -1,0 +1,160 @@
+#include "ui/window/MainWindow.h"
+
+#include "ui/actions/ClusterActions.h"
+#include "ui/actions/JobActions.h"
+#include "ui/actions/Palette.h"
+#include "ui/changes/SubmitDialog.h"
+#include "ui/cluster/ClusterPage.h"
+#include "ui/job/JobPage.h"
+#include "ui/jobs/JobsPage.h"
+#include "ui/operations/OperationsPage.h"
+#include "ui/widgets/Build.h"
+#include "ui/widgets/Notice.h"
+#include "ui/window/Sidebar.h"
+
+#include <QApplication>
+#include <QDropEvent>
+#include <QStackedWidget>
+
+namespace drey::ui {
+
+MainWindow::MainWindow(Fleet& fleet)
+    : m_settings(fleet.workspace().folders().config + "/window.ini"_L1, QSettings::IniFormat),
+      m_console(fleet, this)
+{
+    applyTheme(m_settings.value("dark", isDarkTheme()).toBool());
+    setWindowIcon(icon(u"hdd-stack"_s, Tone::Accent));
+    setAcceptDrops(true);
+    addJobActions(m_console);
+    addClusterActions(m_console);
+    addWindowActions();
+
+    m_sidebar = new Sidebar(m_console);
+    m_storeProblem = new Notice("storeProblem", Notice::Look::Banner);
+    m_pages = new QStackedWidget;
+    // In the order of Place::Page.
+    for (Page* page : std::initializer_list<Page*>{new JobsPage(m_console), new OperationsPage(m_console),
+                                                   new ClusterPage(m_console), new JobPage(m_console)})
+        m_pages->addWidget(page);
+    setCentralWidget(holding(row(
+        {m_sidebar, {padded(column({m_storeProblem, buildBanner(), {m_pages, 1}}), {16, 12, 16, 12}), 1}}, 0)));
+    resize(1280, 720);
+    restoreGeometry(m_settings.value("geometry").toByteArray());
+
+    connect(&m_console, &Console::moved, this, &MainWindow::refresh);
+    connect(&fleet, &Fleet::updated, this, &MainWindow::refresh);
+    connect(&m_tick, &QTimer::timeout, this, &MainWindow::refresh);
+    connect(&fleet, &Fleet::sampleSubmitted, this, [this](const JobRef& job) {
+        if (m_console.place() == Place::of({job.cluster, {}}))
+            m_console.go(Place::of(job));
+    });
+    refresh();
+}
+
+MainWindow::~MainWindow()
+{
+    // Screens and dialogs use the console, which as a member would go before them.
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+void MainWindow::addWindowActions()
+{
+    ActionTable& actions = m_console.actions();
+    actions.add(
+        {Action::Search, u"Search"_s, u"search"_s, u"Ctrl+K"_s, [this] { (new Palette(m_console))->show(); }});
+    actions.add({Action::ShowJobs, u"Show all jobs"_s, u"list-task"_s, u"Ctrl+J"_s,
+                 [this] { m_console.go({Place::Page::Jobs}); }});
+    actions.add({Action::ShowOperations, u"Show operations"_s, u"journal-text"_s, u"Ctrl+H"_s,
+                 [this] { m_console.go({Place::Page::Operations}); }});
+    actions.add({Action::Back, u"Go to the previous page"_s, u"arrow-counterclockwise"_s, u"Alt+Left"_s,
+                 [this] { m_console.goBack(); }});
+    actions.add({Action::SwitchTheme, u"Switch light and dark"_s, u"moon"_s, u"Ctrl+T"_s, [this] {
+                     applyTheme(!isDarkTheme());
+                     m_settings.setValue("dark", isDarkTheme());
+                     refresh();
+                 }});
+    actions.add({Action::Quit, u"Quit"_s, u"x-lg"_s, u"Ctrl+Q"_s, [this] { close(); }});
+}
+
+QWidget* MainWindow::buildBanner()
+{
+    auto* notice = new Notice("banner", Notice::Look::Banner);
+    auto* banner = new QWidget(this);
+    banner->setLayout(
+        row({{notice, 1}, iconButton(u"x-lg"_s, u"Dismiss"_s, "dismissBanner", [banner] { banner->hide(); })}));
+    banner->hide();
+    const auto tell = [notice, banner](const Badge& badge, const QString& text) {
+        notice->set(badge, text);
+        banner->show();
+    };
+    connect(&m_console, &Console::told, banner, tell);
+    connect(&m_console.workspace().secrets(), &SecretStore::keptUntilExit, banner,
+            [tell](const QString& text) { tell(Badge::warning(), text); });
+    return banner;
+}
+
+void MainWindow::refresh()
+{
+    // Ages tick on while no cluster answers.
+    m_tick.start(1s);
+    const Place place = m_console.place();
+    if (!place.ref.cluster.isEmpty() && m_console.fleet().monitor(place.ref.cluster) == nullptr)
+        return m_console.go({Place::Page::Jobs});
+    for (ClusterMonitor* monitor : m_console.fleet().monitors()) {
+        if (monitor->cluster()->profile().id != place.ref.cluster)
+            monitor->show(ClusterMonitor::Detail::None);
+    }
+    QStringList problems;
+    for (const auto& problem : {m_console.fleet().profileProblem(), m_console.operations().problem()}) {
+        if (problem)
+            problems << problem->message;
+    }
+    m_storeProblem->set(Badge::bad(), problems.join(u'\n'));
+    m_pages->setCurrentIndex(static_cast<int>(place.page));
+    static_cast<Page*>(m_pages->currentWidget())->refresh();
+    m_sidebar->refresh();
+    m_console.actions().update();
+}
+
+void MainWindow::open(const Request& request)
+{
+    if (request.local) {
+        m_console.go(Place::of({Profile::local().id, {}}));
+        m_console.fleet().startLocal();
+    }
+    m_console.attempt(find(request));
+}
+
+Task<Result<>> MainWindow::find(Request request)
+{
+    const auto found = AWAIT(
+        m_console.fleet().findCluster(request.local ? Profile::local().name : request.profile, request.url));
+    CO_TRY(found);
+    if (!request.local && !found->isEmpty())
+        m_console.go(Place::of({*found, {}}));
+    if (request.job.isEmpty())
+        co_return {};
+    const auto job =
+        AWAIT(m_console.fleet().findJob(request.local ? Profile::local().id : *found, request.job));
+    CO_TRY(job);
+    m_console.go(Place::of(*job));
+    co_return {};
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    m_settings.setValue("geometry", saveGeometry());
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(!SubmitDialog::droppedFile(*event).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    SubmitDialog::openFor(m_console)->setJar(SubmitDialog::droppedFile(*event));
+}
+
+} // namespace drey::ui
