@@ -1,0 +1,19 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+# One program holds every test class, which saves linking. CTest runs each class in a process of its own.
+file(GLOB tests CONFIGURE_DEPENDS unit/*Test.cpp faults/*Test.cpp integration/*Test.cpp gui/*Test.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_executable(drey-tests ${tests} ${support})
+add_dependencies(drey-tests drey drey-cli)
+target_link_libraries(drey-tests PRIVATE drey_ui Qt6::Test)
+target_precompile_headers(drey-tests PRIVATE ${DREY_COMMON_HEADERS} ${DREY_WIDGET_HEADERS} <QTcpServer> <QTemporaryDir> <QTest>)
+target_compile_definitions(drey-tests PRIVATE DREY_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(drey-tests PRIVATE -O0)
+
+foreach(file IN LISTS tests)
+    cmake_path(GET file STEM name)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    add_test(NAME ${group}.${name} COMMAND drey-tests ${name})
+    set_tests_properties(${group}.${name} PROPERTIES LABELS ${group} TIMEOUT 900)
+endforeach()

@@ -42,6 +42,8 @@ public:
     /// For one vertex, or with an empty ID for the whole job: parallelism is then the sum, records are those
     /// that leave the sources and those that reach the last vertices, and load is that of the worst vertex.
     [[nodiscard]] Series series(Measure measure, const QString& vertex, Instant from) const;
+    /// How far back the samples reach.
+    [[nodiscard]] Millis age() const { return m_samples.empty() ? 0ms : now() - m_samples.front().at; }
     /// When the job came to run again, after a failure or a rescale.
     [[nodiscard]] const std::vector<Instant>& restarts() const { return m_restarts; }
 

@@ -25,8 +25,14 @@ int statusOf(const QNetworkReply& reply)
     return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
 }
 
-Error transportError(const QNetworkReply& reply, const QStringList& certificateProblems)
+Error transportError(const QNetworkReply& reply, const QUrl& proxy, const QStringList& certificateProblems)
 {
+    // For plain HTTP through an HTTP proxy, Qt reports the proxy's absence as the server's.
+    const bool absent = reply.error() == QNetworkReply::HostNotFoundError ||
+                        reply.error() == QNetworkReply::ConnectionRefusedError;
+    if (absent && proxy.scheme() == "http"_L1 && reply.url().scheme() == "http"_L1)
+        return {ErrorKind::Proxy,
+                u"The proxy %1:%2 cannot be reached. Check its address."_s.arg(proxy.host()).arg(proxy.port())};
     const QString host = reply.url().authority();
     const QString cause = sentence(reply.errorString());
     if (!certificateProblems.isEmpty())
@@ -176,7 +182,7 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
         co_return fail(*cutOff);
     }
     if (!isWholeAnswer(*reply))
-        co_return fail(transportError(*reply, certificateProblems));
+        co_return fail(transportError(*reply, m_endpoint.proxy, certificateProblems));
     response.status = statusOf(*reply);
     response.contentType = reply->rawHeader("Content-Type");
     response.headers = reply->rawHeaderPairs();

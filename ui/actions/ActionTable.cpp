@@ -36,8 +36,10 @@ QPushButton* ActionTable::button(Action id, const char* role) const
     QPushButton* made = ui::button(source->text(), "", [source] { source->trigger(); });
     made->setObjectName(source->objectName());
     made->setProperty("role", role);
-    if (*role == '\0')
+    if (*role == '\0') {
         made->setIcon(source->icon());
+        made->setText(u' ' + source->text());
+    }
     const auto follow = [made, source] {
         made->setEnabled(source->isEnabled());
         made->setToolTip(source->toolTip());

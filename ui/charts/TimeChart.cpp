@@ -13,7 +13,7 @@ namespace drey::ui {
 
 namespace {
 
-constexpr QMarginsF plotMargins(66, 36, 14, 22);
+constexpr QMarginsF plotMargins(62, 39, 14, 22);
 
 double toX(Instant instant)
 {

@@ -11,9 +11,9 @@ ChartsTab::ChartsTab(const std::function<void()>& changed)
 {
     using enum JobCharts::Kind;
     m_charts = new JobCharts({State, Parallelism, Throughput, Load, CheckpointDuration, CheckpointSize}, 2);
+    m_range->addItem(u"All that is known"_s, 0);
     for (const int minutes : {1, 5, 15, 60})
         m_range->addItem("Last "_L1 + formatAge(minutes * 1min), minutes);
-    m_range->setCurrentIndex(1);
     m_range->setAccessibleName(u"Range"_s);
     m_vertex->setAccessibleName(u"Vertex"_s);
     m_vertex->setFixedWidth(260);
@@ -39,8 +39,10 @@ void ChartsTab::refresh(const JobScene& scene)
         m_vertex->clear();
         m_vertex->addItems(names);
     }
-    m_charts->setHistory(&scene.view.history, ids.value(m_vertex->currentIndex()),
-                         m_range->currentData().toInt() * 1min, scene.operations);
+    const Millis chosen = m_range->currentData().toInt() * 1min;
+    const Millis span =
+        chosen > 0ms ? chosen : std::clamp<Millis>(scene.view.history.age() + 5s, 1min, JobHistory::span);
+    m_charts->setHistory(&scene.view.history, ids.value(m_vertex->currentIndex()), span, scene.operations);
 }
 
 } // namespace drey::ui

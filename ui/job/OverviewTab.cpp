@@ -64,7 +64,8 @@ void OverviewTab::refresh(const JobScene& scene)
     }
     m_vertices->setRows(std::move(rows), ifEmpty);
     m_graph->setJob(&view, ifEmpty);
-    m_charts->setHistory(&view.history, m_vertices->currentKey(), 5min, scene.operations);
+    m_charts->setHistory(&view.history, m_vertices->currentKey(),
+                         std::clamp<Millis>(view.history.age() + 5s, 1min, 5min), scene.operations);
 }
 
 } // namespace drey::ui

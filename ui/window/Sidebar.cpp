@@ -41,7 +41,8 @@ Sidebar::Sidebar(Console& console) : m_console(console), m_places(new Table("pla
     m_places->setAccessibleName(u"Pages, clusters and jobs"_s);
     ActionTable& actions = console.actions();
     QPushButton* search = actions.button(Action::Search);
-    search->setText(u"Search    Ctrl+K"_s);
+    search->setText(u" Search    Ctrl+K"_s);
+    search->setFocusPolicy(Qt::NoFocus);
     setLayout(padded(column({search,
                              {m_places, 1},
                              row({{actions.button(Action::AddCluster), 1},

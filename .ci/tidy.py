@@ -1,0 +1,67 @@
+"""Runs clang-tidy on every source file of a build, skipping those that passed with the same content."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+TIDY = "clang-tidy-19"
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "drey-tidy"
+
+
+@cache
+def own_headers(source: Path) -> frozenset[Path]:
+    """The project's headers that a file includes, directly or not."""
+    named = (ROOT / name for name in re.findall(r'^#include "(.+)"', source.read_text(), re.MULTILINE))
+    direct = frozenset(header for header in named if header.exists())
+    return direct.union(*map(own_headers, direct))
+
+
+def flags_of(command: str) -> list[str]:
+    """The flags that say how to parse a file. Clang cannot read GCC's precompiled headers."""
+    words = shlex.split(command)
+    return [
+        word
+        for before, word in zip(["", *words], words)
+        if word.startswith(("-D", "-I", "-isystem", "-std=", "-fPIC")) or before == "-isystem"
+    ]
+
+
+def check(source: Path, flags: list[str], setup: bytes) -> bool:
+    digest = hashlib.sha256(setup + " ".join(flags).replace(str(ROOT), "").encode())
+    for file in [source, *sorted(own_headers(source))]:
+        digest.update(file.read_bytes())
+    passed = CACHE / digest.hexdigest()
+    if passed.exists():
+        return True
+    run = subprocess.run([TIDY, "--quiet", str(source), "--", *flags], capture_output=True, text=True)
+    if run.returncode != 0:
+        print(run.stdout + run.stderr, flush=True)
+        return False
+    passed.touch()
+    return True
+
+
+def main(build: Path) -> int:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    setup = subprocess.check_output([TIDY, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
+    commands = {
+        Path(entry["file"]): flags_of(entry["command"])
+        for entry in json.loads((build / "compile_commands.json").read_text())
+        if not Path(entry["file"]).is_relative_to(build)
+    }
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda source: check(source, commands[source], setup), commands))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve()))

@@ -1,0 +1,43 @@
+# Shared by run and test: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${DREY_BUILD_DIR:-$root/build}
+
+build_packages=(
+    g++ cmake ninja-build libgl-dev qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libqt6sql6-sqlite
+    qtkeychain-qt6-dev libyaml-cpp-dev libssl-dev libexpected-dev bootstrap-icons fonts-inter fonts-jetbrains-mono
+)
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_packages() {
+    local wanted=("$@") missing=() package elevate=()
+    command -v javac >/dev/null || [[ -x ${JAVA_HOME:-}/bin/javac ]] || wanted+=(default-jdk-headless)
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu, so nothing is installed. Drey needs the equivalents of:" >&2
+        echo "  ${wanted[*]}" >&2
+        return
+    fi
+    # Qt Charts needs Qt's OpenGL module, which only some releases package apart.
+    compgen -G '/usr/lib/*/cmake/Qt6OpenGL' >/dev/null || wanted+=(libqt6opengl6-dev)
+    for package in "${wanted[@]}"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing: ${missing[*]}"
+    ((EUID == 0)) || elevate=(sudo)
+    "${elevate[@]}" apt-get update -qq
+    "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+build_targets() {
+    local options=()
+    [[ -f $build/build.ninja ]] || options+=(-G Ninja -DCMAKE_BUILD_TYPE=Release)
+    command -v ccache >/dev/null && options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+    read -ra extra <<<"${DREY_CMAKE_OPTIONS:-}"
+    cmake -S "$root" -B "$build" --log-level=WARNING "${options[@]}" "${extra[@]}"
+    # Without these two settings, ccache passes over every file that uses a precompiled header.
+    CCACHE_SLOPPINESS=pch_defines,time_macros cmake --build "$build" --parallel "$(nproc)" --target "$@"
+}

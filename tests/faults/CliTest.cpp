@@ -1,0 +1,90 @@
+#include "tests/support/FakeFlink.h"
+#include "tests/support/Sandbox.h"
+#include "tests/support/Test.h"
+
+#include <QJsonArray>
+
+class CliTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void keepsProfiles()
+    {
+        const Sandbox sandbox;
+        const Sandbox colleague;
+        QCOMPARE(
+            sandbox.cli({"profile", "add", "prod", "--url", "flink.example:8081/a/#/overview", "--read-only"})
+                .exit,
+            0);
+        QCOMPARE(sandbox.cli({"profile", "add", "PROD", "--url", "other.example"}).exit, 2);
+        QCOMPARE(sandbox.cli({"profile", "export", sandbox.path("out.yaml")}).exit, 0);
+        QCOMPARE(colleague.cli({"profile", "import", sandbox.path("out.yaml")}).exit, 0);
+        QCOMPARE(colleague.cli({"profile", "list"}).json["profiles"],
+                 (QJsonArray{QJsonObject{
+                     {"name", "prod"}, {"url", "http://flink.example:8081/a"}, {"readOnly", true}}}));
+        QCOMPARE(sandbox.cli({"profile", "remove", "prod"}).exit, 0);
+        QCOMPARE(sandbox.cli({"profile", "list"}).json["profiles"], QJsonArray());
+    }
+
+    void badInputAndPlansWriteNothing()
+    {
+        const Sandbox sandbox;
+        FakeFlink flink;
+        flink.addJob();
+        const QString text = put(sandbox.path("text.jar"), "no zip");
+        const std::pair<QStringList, QString> cases[]{
+            {{"rescale", "orders", "all=0"}, "not a parallelism"},
+            {{"rescale", "orders", "s=2"}, "matches several vertices"},
+            {{"rescale", "other", "all=2"}, "no job with the ID or name"},
+            {{"rescale", "orders"}, "is missing"},
+            {{"submit", text}, "is not a jar"},
+            {{"submit", sandbox.jar(), "--job-id", "12"}, "job ID"},
+            {{"submit", sandbox.jar(), "--from", ""}, "--from is empty"},
+            {{"cancel", "orders", "--timeout", "x"}, "--timeout"}};
+        for (const auto& [arguments, cause] : cases) {
+            const Run run = sandbox.cli(QStringList{"--url", flink.url()} + arguments);
+            VERIFY_HAS(run.verdict(), cause);
+            QCOMPARE(run.exit, 2);
+        }
+        const Run planned = sandbox.cli({"--url", flink.url(), "rescale", "orders", "enr=2", "--plan"});
+        QCOMPARE(planned.exit, 0);
+        VERIFY_HAS(planned.json["plan"]["title"].toString(), "Enrich 1 → 2");
+        QCOMPARE(sandbox.cli({"profile", "add", "prod", "--url", flink.url(), "--read-only"}).exit, 0);
+        VERIFY_HAS(sandbox.cli({"--profile", "prod", "cancel", "orders"}).verdict(), "read-only");
+        QCOMPARE(flink.writes(), 0);
+    }
+
+    void aPendingOperationIsResumed()
+    {
+        const Sandbox sandbox;
+        FakeFlink flink;
+        FakeFlink::Job& job = flink.addJob();
+        const Run pending =
+            sandbox.cli({"--url", flink.url(), "rescale", "orders", "all=2", "Sink=1", "--timeout", "2"});
+        VERIFY_HAS(pending.verdict(), "pending: Waiting for the scheduler");
+        QCOMPARE(pending.exit, 3);
+        QCOMPARE(pending.job(), job.id);
+        job.rescale();
+        const Run resumed = sandbox.cli({"operations", "resume"});
+        QCOMPARE(resumed.exit, 0);
+        VERIFY_HAS(resumed.json["operations"][0]["reason"].toString(),
+                   "Source 1 → 2, Enrich 1 → 2, Sink 1 → 1");
+        QCOMPARE(sandbox.cli({"operations"}).json["operations"][0]["verdict"], "converged");
+    }
+
+    void anUnreachableClusterIsExitOne()
+    {
+        const Sandbox sandbox;
+        FakeFlink flink;
+        const QString url = flink.url();
+        flink.addJob().name = "<b>x</b> 订单 & \"y\"";
+        QCOMPARE(sandbox.cli({"--url", url, "jobs"}).json["jobs"][0]["name"], flink.jobs[0].name);
+        flink.goDown();
+        QCOMPARE(sandbox.cli({"--url", url, "jobs"}).exit, 1);
+        QCOMPARE(sandbox.cli({"--url", url, "submit", sandbox.jar()}).exit, 1);
+    }
+};
+
+DREY_TEST(CliTest)
+#include "CliTest.moc"

@@ -1,0 +1,103 @@
+#include "tests/support/RealFlink.h"
+
+#include "core/base/System.h"
+#include "core/platform/JavaTools.h"
+#include "tests/support/Test.h"
+
+namespace drey::test {
+
+namespace {
+
+LocalCluster::Options optionsFor(const QString& folder, const QString& version, const Settings& settings)
+{
+    const QString cache = Folders::standard().cache;
+    LocalCluster::Options options{folder,
+                                  cache,
+                                  FlinkSources::fromEnvironment(cache),
+                                  {{u"execution.checkpointing.interval"_s, u"2s"_s}}};
+    options.sources.version = version;
+    options.sources.home.clear();
+    options.settings.insert(settings);
+    return options;
+}
+
+} // namespace
+
+RealFlink::RealFlink(const QString& version, const Settings& settings)
+    : m_cluster(optionsFor(m_folder.path(), version, settings)),
+      m_client([this] { return m_cluster.route(); }, Pace())
+{}
+
+Result<> RealFlink::start()
+{
+    return wait(m_cluster.start());
+}
+
+QString RealFlink::probeJar() const
+{
+    const auto jar = wait(buildJar({u"" DREY_TEST_SOURCES "/jobs"_s, u"ProbeJob"_s, u"probe.jar"_s},
+                                   m_cluster.distribution(), Folders::standard().cache));
+    if (!jar)
+        qFatal("%s", qPrintable(jar.error().message));
+    return *jar;
+}
+
+QString RealFlink::running(const JobId& job)
+{
+    QStringList counts;
+    for (const Vertex& vertex : wait(m_client.job(job)).value_or(JobDetails()).vertices)
+        counts << QString::number(vertex.runningTasks + vertex.finishedTasks);
+    return counts.join(u' ');
+}
+
+QString RealFlink::state(const JobId& job)
+{
+    return wait(m_client.job(job)).value_or(JobDetails()).state.name;
+}
+
+qsizetype RealFlink::countJobs(const QString& name)
+{
+    return std::ranges::count(wait(m_client.jobs()).value_or(std::vector<JobSummary>()), name,
+                              &JobSummary::name);
+}
+
+bool RealFlink::awaitCheckpoint(const JobId& job)
+{
+    const Instant start = now();
+    return eventually(
+        [&] {
+            const auto latest = wait(m_client.checkpoints(job)).value_or(CheckpointStats()).latestCompleted;
+            return latest && latest->triggered > start;
+        },
+        60s);
+}
+
+Proof RealFlink::proof(const JobId& job)
+{
+    Proof proof;
+    eventually(
+        [&] {
+            const Settings values = wait(m_client.accumulators(job)).value_or(Settings());
+            proof = {values["state-created-at"].toLongLong(), values["orders-restored"].toLongLong(),
+                     values["orders-counted"].toLongLong()};
+            return proof.counted - proof.restored >= 250;
+        },
+        60s);
+    return proof;
+}
+
+bool RealFlink::clear()
+{
+    for (const JobSummary& job : wait(m_client.jobs()).value_or(std::vector<JobSummary>())) {
+        if (!job.state.hasEnded())
+            wait(m_client.cancel(job.id));
+    }
+    return eventually(
+        [this] {
+            const auto capacity = wait(m_client.capacity());
+            return capacity && capacity->freeSlots == capacity->totalSlots;
+        },
+        60s);
+}
+
+} // namespace drey::test

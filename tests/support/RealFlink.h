@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/flink/FlinkClient.h"
+#include "core/platform/LocalCluster.h"
+
+#include <QTemporaryDir>
+
+namespace drey::test {
+
+/// What the sample job publishes about its own state.
+struct Proof {
+    qint64 createdAt = 0; ///< The same for as long as the state is kept.
+    qint64 restored = 0;
+    qint64 counted = 0;
+};
+
+/// A real Flink session cluster on loopback. Its release is fetched on first use.
+class RealFlink
+{
+public:
+    explicit RealFlink(const QString& version = u"2.2.0"_s, const Settings& settings = {});
+
+    Result<> start();
+    /// Kills the JobManager and the TaskManager.
+    void kill() { m_cluster.stop(); }
+
+    [[nodiscard]] QString url() const { return m_cluster.url().toString(); }
+    [[nodiscard]] QString sampleJar() const { return m_cluster.sampleJar(); }
+    /// tests/jobs/ProbeJob.java, compiled.
+    [[nodiscard]] QString probeJar() const;
+    [[nodiscard]] const LocalCluster& cluster() const { return m_cluster; }
+    [[nodiscard]] FlinkClient& client() { return m_client; }
+
+    /// The subtasks that run, by vertex, such as "1 1 3 1".
+    QString running(const JobId& job);
+    QString state(const JobId& job);
+    qsizetype countJobs(const QString& name);
+    /// Waits for a checkpoint that starts after this call.
+    bool awaitCheckpoint(const JobId& job);
+    /// Waits until the job's present tasks have seen every customer.
+    Proof proof(const JobId& job);
+    /// Cancels every job, and waits until all slots are free.
+    bool clear();
+
+private:
+    QTemporaryDir m_folder;
+    LocalCluster m_cluster;
+    FlinkClient m_client;
+};
+
+} // namespace drey::test

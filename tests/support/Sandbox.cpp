@@ -1,0 +1,116 @@
+#include "tests/support/Sandbox.h"
+
+#include "tests/support/Test.h"
+
+#include <QCoreApplication>
+#include <QDirIterator>
+#include <QJsonDocument>
+
+namespace drey::test {
+
+Pace quickPace()
+{
+    return {.request = 1500ms,
+            .runRequest = 1500ms,
+            .round = 50ms,
+            .longestRetry = 100ms,
+            .observe = 20ms,
+            .sideFacts = 100ms,
+            .resendAfter = 600ms,
+            .resendWithin = 1min,
+            .lostAfter = 300ms,
+            .slotGrace = 200ms,
+            .journal = 30ms};
+}
+
+Sandbox::Sandbox(Pace pace) : environment(QProcessEnvironment::systemEnvironment())
+{
+    // The cache is shared, so that each Flink release is fetched once.
+    options = {{path(u"config/drey"_s), path(u"data/drey"_s), Folders::standard().cache}, pace, false, {}};
+    environment.insert(u"XDG_CONFIG_HOME"_s, path(u"config"_s));
+    environment.insert(u"XDG_DATA_HOME"_s, path(u"data"_s));
+}
+
+QByteArray Sandbox::stored() const
+{
+    QByteArray bytes;
+    for (const QString& folder : {options.folders.config, options.folders.data}) {
+        for (QDirIterator each(folder, QDir::Files, QDirIterator::Subdirectories); each.hasNext();)
+            bytes += contentOf(each.next());
+    }
+    return bytes;
+}
+
+QString Sandbox::jar() const
+{
+    return put(path(u"job.jar"_s), "PK\x05\x06" + QByteArray(18, '\0'));
+}
+
+Workspace& Sandbox::workspace()
+{
+    if (!m_workspace)
+        m_workspace = std::make_unique<Workspace>(options);
+    return *m_workspace;
+}
+
+QString Sandbox::start(const QString& url, const OperationPtr& operation, Consent consent)
+{
+    return workspace().operations().start(cluster(url), operation, consent);
+}
+
+OperationRecord Sandbox::verdictOf(const QString& id, Millis limit)
+{
+    return wait(workspace().operations().verdictOf(id, now() + limit));
+}
+
+OperationRecord Sandbox::carryOut(const QString& url, const OperationPtr& operation, Consent consent,
+                                  Millis limit)
+{
+    return verdictOf(start(url, operation, consent), limit);
+}
+
+void Sandbox::resume()
+{
+    wait(workspace().loadProfiles());
+    wait(workspace().operations().refresh());
+    workspace().resumeOperations();
+}
+
+QString Sandbox::textOf(const QString& id)
+{
+    return test::textOf(workspace().operations().status(id)->record);
+}
+
+Command Sandbox::command(const QString& program, const QStringList& arguments) const
+{
+    return {QCoreApplication::applicationDirPath() + u'/' + program, arguments, 5min, environment};
+}
+
+Run Sandbox::cli(const QStringList& arguments) const
+{
+    const Command line = command(u"drey-cli"_s, QStringList{u"--json"_s} + arguments);
+    const ChildProcess process;
+    process->setProcessEnvironment(line.environment);
+    process->start(line.program, line.arguments);
+    if (!eventually([&] { return process->state() == QProcess::NotRunning; }, line.deadline) ||
+        process->exitStatus() != QProcess::NormalExit)
+        return {};
+    const QByteArray output = process->readAllStandardOutput();
+    return {process->exitCode(), QJsonDocument::fromJson(output).object(),
+            QString::fromUtf8(output + process->readAllStandardError())};
+}
+
+QString textOf(const OperationRecord& record)
+{
+    return verdictName(record.verdict) + ": "_L1 + record.reason;
+}
+
+QString stepsOf(const OperationRecord& record)
+{
+    QString text;
+    for (const OperationStep& step : record.steps)
+        text += step.text + u'\n';
+    return text;
+}
+
+} // namespace drey::test

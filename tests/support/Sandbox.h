@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/base/Process.h"
+#include "core/workspace/Workspace.h"
+
+#include <QJsonValue>
+#include <QTemporaryDir>
+
+namespace drey::test {
+
+/// Drey's waits, cut to fractions of a second.
+Pace quickPace();
+
+/// A run of one of Drey's programs.
+struct Run {
+    int exit = -1;
+    QJsonValue json;
+    QString output; ///< Both channels.
+
+    [[nodiscard]] QString verdict() const
+    {
+        return json["verdict"].toString() + ": "_L1 + json["reason"].toString();
+    }
+    [[nodiscard]] JobId job() const { return JobId::orEmpty(json["jobId"].toString()); }
+};
+
+/// A user of Drey, with folders of their own.
+class Sandbox
+{
+public:
+    explicit Sandbox(Pace pace = quickPace());
+
+    [[nodiscard]] QString path(const QString& name) const { return m_folder.filePath(name); }
+    /// Every byte that Drey has stored.
+    [[nodiscard]] QByteArray stored() const;
+    /// A file that passes for a jar.
+    [[nodiscard]] QString jar() const;
+
+    /// Made on first use.
+    Workspace& workspace();
+    /// Ends the workspace in mid-flight, as a crash does.
+    void crash() { m_workspace.reset(); }
+    ClusterPtr cluster(const QString& url) { return *workspace().clusterAt(url); }
+    QString start(const QString& url, const OperationPtr& operation, Consent consent = Consent::None);
+    OperationRecord verdictOf(const QString& id, Millis limit = 20s);
+    OperationRecord carryOut(const QString& url, const OperationPtr& operation, Consent consent = Consent::None,
+                             Millis limit = 20s);
+    /// Follows the pending operations, as the next start does.
+    void resume();
+    /// What a pending operation waits for, or "verdict: reason".
+    QString textOf(const QString& id);
+
+    [[nodiscard]] Command command(const QString& program, const QStringList& arguments) const;
+    /// Runs `drey-cli --json ARGUMENTS` to its end.
+    [[nodiscard]] Run cli(const QStringList& arguments) const;
+
+    QProcessEnvironment environment;
+    Workspace::Options options;
+
+private:
+    QTemporaryDir m_folder;
+    std::unique_ptr<Workspace> m_workspace;
+};
+
+/// "verdict: reason".
+QString textOf(const OperationRecord& record);
+QString stepsOf(const OperationRecord& record);
+
+} // namespace drey::test

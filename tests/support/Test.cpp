@@ -1,0 +1,74 @@
+#include "tests/support/Test.h"
+
+#include <QApplication>
+#include <QDir>
+#include <QTimer>
+
+namespace drey::test {
+
+namespace {
+
+QMap<QByteArray, QObject* (*)()>& tests()
+{
+    static QMap<QByteArray, QObject* (*)()> all;
+    return all;
+}
+
+} // namespace
+
+bool addTest(const char* name, QObject* (*create)())
+{
+    tests().insert(name, create);
+    return true;
+}
+
+void pass(Millis time)
+{
+    QEventLoop loop;
+    QTimer::singleShot(time, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+bool eventually(const std::function<bool()>& condition, Millis limit)
+{
+    const Instant start = now();
+    while (!condition()) {
+        if (now() - start > limit)
+            return false;
+        pass(std::clamp<Millis>((now() - start) / 10, 5ms, 250ms));
+    }
+    return true;
+}
+
+QByteArray contentOf(const QString& path)
+{
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+QString put(const QString& path, const QByteArray& content)
+{
+    QDir().mkpath(QFileInfo(path).absolutePath());
+    QFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size())
+        qFatal("%s cannot be written", qPrintable(path));
+    return path;
+}
+
+} // namespace drey::test
+
+int main(int argc, char** argv)
+{
+    if (argc < 2 || !tests().contains(argv[1])) {
+        qWarning("Usage: drey-tests CLASS [Qt Test options]\nClasses: %s",
+                 tests().keys().join(' ').constData());
+        return 2;
+    }
+    // No test may reach the user's display or keychain.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
+    qputenv("QTEST_FUNCTION_TIMEOUT", "600000");
+    const QApplication application(argc, argv);
+    const std::unique_ptr<QObject> test(tests().value(argv[1])());
+    return QTest::qExec(test.get(), argc - 1, argv + 1);
+}

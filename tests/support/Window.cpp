@@ -1,0 +1,133 @@
+#include "tests/support/Window.h"
+
+#include "tests/support/Test.h"
+#include "ui/widgets/Build.h"
+
+#include <QAbstractSpinBox>
+#include <QApplication>
+#include <QDialog>
+#include <QTabBar>
+
+namespace drey::test {
+
+Window::Window(Sandbox& sandbox, const ui::MainWindow::Request& request)
+    : fleet(sandbox.workspace()), main(fleet)
+{
+    main.show();
+    main.open(request);
+}
+
+QWidget* Window::visible(const QString& name) const
+{
+    // Dialogs come last among the children, and are in front.
+    const QList<QWidget*> named = main.findChildren<QWidget*>(name);
+    const auto found =
+        std::find_if(named.rbegin(), named.rend(), [](const QWidget* each) { return each->isVisible(); });
+    return found == named.rend() ? nullptr : *found;
+}
+
+QString Window::text(const QString& name) const
+{
+    const QWidget* widget = visible(name);
+    const auto* table = qobject_cast<const ui::Table*>(widget);
+    if (table == nullptr)
+        return widget == nullptr
+                   ? QString()
+                   : widget->property("text").toString() + widget->property("plainText").toString();
+    QStringList rows;
+    for (int row = 0; row < table->model()->rowCount(); ++row) {
+        QStringList cells;
+        for (int column = 0; column < table->model()->columnCount(); ++column)
+            cells << table->model()->index(row, column).data().toString();
+        rows << cells.join(" | "_L1);
+    }
+    return rows.join(u'\n') + table->placeholder();
+}
+
+QString Window::labels() const
+{
+    QString all;
+    for (const QLabel* label : main.findChildren<QLabel*>())
+        all += label->isVisible() ? label->text() + u'\n' : QString();
+    return all;
+}
+
+QWidget* Window::ready(const QString& name)
+{
+    if (eventually([&] { return visible(name) != nullptr && visible(name)->isEnabled(); }, 40s))
+        return visible(name);
+    QTest::qFail(qPrintable(name + " cannot be used. The window says:\n"_L1 + labels()), __FILE__, __LINE__);
+    return nullptr;
+}
+
+void Window::click(const QString& name)
+{
+    if (QWidget* widget = ready(name))
+        QTest::mouseClick(widget, Qt::LeftButton, {}, {8, widget->height() / 2});
+}
+
+void Window::type(const QString& name, const QString& text)
+{
+    QWidget* widget = ready(name);
+    if (widget == nullptr)
+        return;
+    QTest::keyClick(widget, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClick(widget, Qt::Key_Delete);
+    for (const QChar character : text)
+        QTest::sendKeyEvent(QTest::Click, widget, character == u'\n' ? Qt::Key_Return : Qt::Key_unknown,
+                            QString(character), {});
+}
+
+void Window::choose(const QString& comboBox, const QString& item)
+{
+    auto* box = qobject_cast<QComboBox*>(ready(comboBox));
+    QVERIFY2(box != nullptr && eventually([&] { return box->findText(item, Qt::MatchContains) >= 0; }),
+             qPrintable(item));
+    box->setCurrentIndex(box->findText(item, Qt::MatchContains));
+    emit box->activated(box->currentIndex());
+}
+
+void Window::clickRow(const QString& table, const QString& part, Qt::KeyboardModifiers modifiers)
+{
+    TRY_HAS(text(table), part, 30);
+    const auto* view = qobject_cast<ui::Table*>(visible(table));
+    const QModelIndex index =
+        view->model()->index(static_cast<int>(text(table).section(part, 0, 0).count(u'\n')), 0);
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, modifiers, view->visualRect(index).center());
+    pass(10ms);
+}
+
+void Window::openTab(const QString& title)
+{
+    for (QTabBar* bar : main.findChildren<QTabBar*>()) {
+        for (int index = 0; bar->isVisible() && index < bar->count(); ++index) {
+            if (bar->tabText(index) == title)
+                return QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
+        }
+    }
+    QFAIL(qPrintable("No tab is named "_L1 + title));
+}
+
+void Window::trigger(const QString& action)
+{
+    auto* found = main.findChild<QAction*>(action);
+    QVERIFY2(found != nullptr, qPrintable(action));
+    QVERIFY2(eventually([found] { return found->isEnabled(); }, 30s), qPrintable(found->toolTip()));
+    found->trigger();
+}
+
+void Window::shoot(const QString& name)
+{
+    const QString folder = qEnvironmentVariable("DREY_SCREENSHOTS");
+    for (int theme = 0; theme < 2 && !folder.isEmpty(); ++theme) {
+        QWidget* front = &main;
+        for (QDialog* dialog : main.findChildren<QDialog*>())
+            front = dialog->isVisible() ? dialog : front;
+        pass(100ms);
+        QVERIFY(front->grab().save(
+            u"%1/%2-%3.png"_s.arg(folder, name, ui::isDarkTheme() ? u"dark"_s : u"light"_s)));
+        trigger(u"Switch light and dark"_s);
+    }
+}
+
+} // namespace drey::test
