@@ -238,17 +238,20 @@ Task<> ClusterMonitor::readListColumns()
     const auto needs = [](const JobStatus& job, const auto& fact, Millis every) {
         return !job.vanished && (job.summary.state.hasEnded() ? !fact.triedAt : fact.isDue(every));
     };
-    // Only this task changes the list, so the pointers hold. Living jobs go first, the longest unread foremost.
+    // Only this task changes the list, so the pointers hold. The watched job goes first, then living ones, the
+    // longest unread foremost.
     std::vector<JobStatus*> queue;
     for (JobStatus& job : m_snapshot.jobs)
         queue.push_back(&job);
-    std::ranges::stable_sort(queue, {}, [](const JobStatus* job) {
-        return std::pair(job->summary.state.hasEnded(),
-                         std::min(job->lastCheckpoint.triedAt, job->restarts.triedAt));
+    const JobId watched = m_watched.empty() ? JobId() : m_watched.front()->job;
+    std::ranges::stable_sort(queue, {}, [&](const JobStatus* job) {
+        return std::tuple(job->summary.id != watched, job->summary.state.hasEnded(),
+                          std::min(job->lastCheckpoint.triedAt, job->restarts.triedAt));
     });
     const Instant until = now() + round / 2;
     for (JobStatus* job : queue) {
-        if (flink.requestsWithin(8 * round) >= listColumnBudget || now() > until)
+        if (job->summary.id != watched &&
+            (flink.requestsWithin(8 * round) >= listColumnBudget || now() > until))
             break;
         if (needs(*job, job->lastCheckpoint, 3 * round)) {
             const auto stats = AWAIT(flink.checkpoints(job->summary.id));

@@ -22,7 +22,8 @@ private slots:
         TRY_HAS(window.text("vertices"), name, 10);
         STEP(window.click("Rescale"));
         STEP(window.type(name, "2"));
-        STEP(window.click("apply"));
+        QTRY_VERIFY(window.visible("apply")->isEnabled());
+        QTest::keyClick(window.visible(name), Qt::Key_Return);
         TRY_HAS(window.text("operationTitle"), name + " 1 → 2", 10);
         STEP(window.trigger("Cancel job"));
         TRY_HAS(window.labels(), "Cancel \"" + name, 10);

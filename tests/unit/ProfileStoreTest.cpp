@@ -75,6 +75,7 @@ private slots:
                                   << "\"readonly\" is not one of";
         QTest::newRow("twice") << "version: 1\nprofiles:\n- {name: a, url: h}\n- {name: A, url: h}\n"_ba
                                << "line 4";
+        QTest::newRow("tab") << "version: 1\nprofiles:\n\t- name: a\n"_ba << "not tabs";
         QTest::newRow("deep") << QByteArray(100'000, '[') << "too deep";
         QTest::newRow("large") << QByteArray(2 << 20, '#') << "limit";
     }

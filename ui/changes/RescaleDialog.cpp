@@ -69,7 +69,11 @@ void RescaleDialog::listVertices()
         m_grid->addWidget(label(busy ? u"%1%"_s.arg(qRound(*busy * 100)) : u"–"_s), line, 1, Qt::AlignRight);
         m_grid->addWidget(label(QString::number(vertex.tasksUp())), line, 2, Qt::AlignRight);
         m_grid->addWidget(input, line, 3);
-        connect(input, &QSpinBox::valueChanged, this, &RescaleDialog::replan);
+        // Enter signals too, and must not take the plan away that it is about to apply.
+        connect(input, &QSpinBox::valueChanged, this, [this, last = input->value()](int value) mutable {
+            if (std::exchange(last, value) != value)
+                replan();
+        });
         if (!m_targets.empty())
             setTabOrder(m_targets.back().input, input);
         m_targets.push_back({vertex.id, present, input});
