@@ -14,9 +14,9 @@ constexpr Millis retryKeychainAfter = 2min;
 constexpr Millis leastClockOffset = 15s;
 /// The job list's own columns are read only while the client sent fewer requests than this in the last 8
 /// rounds.
-constexpr int listColumnBudget = 36;
+constexpr int listColumnBudget = 32;
 /// Above this many, as with several operations under way, the next round waits, for at most three rounds.
-constexpr int roundBudget = 44;
+constexpr int roundBudget = 41;
 
 } // namespace
 

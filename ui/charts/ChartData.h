@@ -3,8 +3,6 @@
 #include "core/monitor/JobHistory.h"
 #include "ui/theme/Theme.h"
 
-#include <functional>
-
 namespace drey::ui {
 
 struct ChartLine {
@@ -35,7 +33,7 @@ struct ChartData {
 
 /// What a chart's values mean.
 struct ChartScale {
-    std::function<QString(double)> format;
+    QString (*format)(double);
     /// With none, the axis grows with the values.
     std::optional<double> top = {};
     bool isBinary = false; ///< Round figures are multiples of 1,024.
