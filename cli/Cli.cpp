@@ -24,8 +24,13 @@ struct Command {
 const std::vector<Command>& commands()
 {
     static const QString change = u" [--plan] [--timeout SECONDS] [--allow-state-loss]"_s;
+    static const QString job =
+        u" [--class C] [--parallelism N] [--on-cluster] [--allow-non-restored-state] [-D KEY=VALUE]"_s +
+        change + u" [-- ARGS]"_s;
     static const std::vector<Command> all{
-        {u"profile add"_s, u"NAME --url URL [--ca FILE] [--read-only]"_s, u"Save a cluster."_s, addProfile},
+        {u"profile add"_s,
+         u"NAME --url URL [--ca FILE] [--read-only] [--map PATH=FOLDER] [--s3-endpoint URL] [--history-server URL] [--flink-cli FILE]"_s,
+         u"Save a cluster."_s, addProfile},
         {u"profile list"_s, {}, u"List the saved clusters."_s, listProfiles},
         {u"profile remove"_s, u"NAME"_s, u"Forget a cluster and its secrets."_s, removeProfile},
         {u"profile export"_s, u"FILE [NAME...]"_s, u"Write profiles to a file, without secrets."_s,
@@ -33,13 +38,24 @@ const std::vector<Command>& commands()
         {u"profile import"_s, u"FILE"_s, u"Add the profiles in a file."_s, importProfiles},
         {u"profile test"_s, u"NAME"_s, u"Connect, and name the layer that fails."_s, testProfile},
         {u"jobs"_s, {}, u"List the cluster's jobs, newest first."_s, listJobs},
-        {u"submit"_s,
-         u"FILE [--class C] [--job-id ID] [--parallelism N] [--from PATH] [--allow-non-restored-state] [-D KEY=VALUE]"_s +
-             change + u" [-- ARGS]"_s,
-         u"Run a jar, and wait until the job runs."_s, submit},
-        {u"rescale"_s, u"JOB VERTEX=N..."_s + change, u"Rescale in place, and wait until the job shows it."_s,
-         rescale},
+        {u"submit"_s, u"FILE [--job-id ID] [--from PATH]"_s + job,
+         u"Run a jar or a Python script, and wait until the job runs."_s, submit},
+        {u"rescale"_s, u"JOB VERTEX=N... [--restart]"_s + change,
+         u"Rescale in place, or by a restart from a savepoint, and wait until the job shows it."_s, rescale},
         {u"cancel"_s, u"JOB"_s + change, u"Cancel a job with no savepoint."_s, cancel},
+        {u"checkpoint"_s, u"JOB"_s + change, u"Trigger a checkpoint."_s, takeCheckpoint},
+        {u"savepoint"_s, u"JOB [--to FOLDER]"_s + change, u"Take a savepoint."_s, takeSavepoint},
+        {u"stop"_s, u"JOB [--to FOLDER]"_s + change, u"Stop a job with a savepoint."_s, stop},
+        {u"dispose"_s, u"PATH"_s + change, u"Delete a savepoint."_s, dispose},
+        {u"restore-points"_s, u"JOB_OR_URI"_s,
+         u"List checkpoints and savepoints, newest first, and check them."_s, listRestorePoints},
+        {u"recover"_s, u"JOB [--from PATH] [--jar FILE]"_s + job,
+         u"Start an ended job again, from its newest usable restore point."_s, recover},
+        {u"upgrade"_s, u"JOB FILE [--to FOLDER]"_s + job,
+         u"Move a job to a new jar through a savepoint, or roll back."_s, upgrade},
+        {u"storage list"_s, u"URI"_s, u"List a folder of the cluster's storage."_s, listStorage},
+        {u"storage upload"_s, u"FILE URI"_s + change, u"Copy a file to the cluster's storage."_s,
+         uploadArtifact},
         {u"operations resume"_s, u"[--plan] [--timeout SECONDS]"_s,
          u"Follow pending operations to their verdicts."_s, resumeOperations},
         {u"operations abandon"_s, u"ID"_s, u"Stop following a pending operation. The cluster stays as it is."_s,
@@ -54,7 +70,7 @@ const QString commonUsage = u"[--json] [--profile NAME | --url URL [--ca FILE]]"
 /// The options that a usage text names, and whether each takes a value.
 QMap<QString, bool> optionsIn(const QString& usage)
 {
-    static const QRegularExpression form(uR"((?:^|[\[ ])--?([A-Za-z][a-z-]*)( [A-Z])?)"_s);
+    static const QRegularExpression form(uR"((?:^|[\[ ])--?([A-Za-z][a-z0-9-]*)( [A-Z])?)"_s);
     QMap<QString, bool> options;
     for (const QRegularExpressionMatch& match : form.globalMatch(usage))
         options[match.captured(1)] = match.hasCaptured(2);
@@ -173,7 +189,7 @@ int run(const QStringList& arguments)
 
     Workspace workspace({});
     QObject::connect(&workspace.secrets(), &SecretStore::keptUntilExit, &printProgress);
-    const Invocation call(workspace, parser, words, passedOn);
+    const Invocation call(workspace, parser, words, separator < 0 ? std::nullopt : std::optional(passedOn));
     if (const auto deadline = call.deadline(); !deadline)
         return refuse(deadline.error().message);
     Task<> task;

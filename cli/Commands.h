@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/Invocation.h"
+#include "core/operation/NextRun.h"
 
 namespace drey::cli {
 
@@ -16,10 +17,24 @@ Answer submit(const Invocation* call);
 Answer rescale(const Invocation* call);
 Answer cancel(const Invocation* call);
 
+Answer takeCheckpoint(const Invocation* call);
+Answer takeSavepoint(const Invocation* call);
+Answer stop(const Invocation* call);
+Answer dispose(const Invocation* call);
+Answer listRestorePoints(const Invocation* call);
+Answer recover(const Invocation* call);
+Answer upgrade(const Invocation* call);
+Answer listStorage(const Invocation* call);
+Answer uploadArtifact(const Invocation* call);
+
 Answer listOperations(const Invocation* call);
 Answer resumeOperations(const Invocation* call);
 Answer abandonOperation(const Invocation* call);
 
+/// The job that the cluster lists under the first operand.
+Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster);
+/// What the options say of a job. With no `jar`, a run keeps its own.
+Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar);
 /// Shows the plan under --plan; otherwise applies it, shows its progress and prints the verdict.
 Answer carryOut(const Invocation* call, ClusterPtr cluster, OperationPtr operation);
 

@@ -5,7 +5,7 @@
 namespace drey::cli {
 
 Invocation::Invocation(Workspace& workspace, const QCommandLineParser& parser, QStringList operands,
-                       QStringList passedOn)
+                       std::optional<QStringList> passedOn)
     : m_workspace(workspace), m_parser(parser), m_operands(std::move(operands)), m_passedOn(std::move(passedOn))
 {}
 

@@ -13,13 +13,13 @@ class Invocation
 {
 public:
     Invocation(Workspace& workspace, const QCommandLineParser& parser, QStringList operands,
-               QStringList passedOn);
+               std::optional<QStringList> passedOn);
 
     [[nodiscard]] Workspace& workspace() const { return m_workspace; }
     /// The words after the command's name that are no options.
     [[nodiscard]] const QStringList& operands() const { return m_operands; }
-    /// The words after `--`.
-    [[nodiscard]] const QStringList& passedOn() const { return m_passedOn; }
+    /// The words after `--`, if that was typed.
+    [[nodiscard]] const std::optional<QStringList>& passedOn() const { return m_passedOn; }
     [[nodiscard]] bool has(const char* option) const;
     [[nodiscard]] QString value(const char* option) const;
     [[nodiscard]] QStringList values(const char* option) const;
@@ -37,7 +37,7 @@ private:
     Workspace& m_workspace;
     const QCommandLineParser& m_parser;
     QStringList m_operands;
-    QStringList m_passedOn;
+    std::optional<QStringList> m_passedOn;
     Instant m_startedAt = now();
 };
 

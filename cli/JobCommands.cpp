@@ -4,14 +4,12 @@
 #include "core/operation/Cancel.h"
 #include "core/operation/Rescale.h"
 #include "core/operation/Submit.h"
+#include "core/operation/Upgrade.h"
 
 #include <QJsonArray>
 
 namespace drey::cli {
 
-namespace {
-
-/// The job that the first operand names.
 Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster)
 {
     const auto jobs = AWAIT(cluster->flink().jobs());
@@ -19,31 +17,29 @@ Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster)
     co_return findJob(*jobs, call->operands().first()).map([](const JobSummary& job) { return job.id; });
 }
 
-Result<JobSpec> specOf(const Invocation* call, const QString& jar)
+Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar)
 {
-    JobSpec spec;
-    spec.jar = jar;
-    spec.entryClass = call->value("class");
-    spec.arguments = call->passedOn();
-    spec.restorePath = call->value("from");
-    spec.allowNonRestoredState = call->has("allow-non-restored-state");
-    if (call->has("from") && spec.restorePath.trimmed().isEmpty())
-        return fail(ErrorKind::BadInput,
-                    u"--from is empty. Give a path, or leave it out to start from empty state."_s);
-    if (call->has("parallelism")) {
-        const auto parallelism = parseParallelism(call->value("parallelism"));
-        TRY(parallelism);
-        spec.parallelism = *parallelism;
-    }
+    if (call->has("from") && call->value("from").trimmed().isEmpty())
+        return fail(ErrorKind::BadInput, u"--from is empty. Give a path, or leave it out."_s);
+    const auto parallelism = call->has("parallelism") ? parseParallelism(call->value("parallelism")) : 0;
+    TRY(parallelism);
+    Settings settings;
     for (const QString& setting : call->values("D")) {
         if (setting.indexOf(u'=') < 1)
             return fail(ErrorKind::BadInput, u"-D takes KEY=VALUE."_s);
-        spec.settings[setting.section(u'=', 0, 0)] = setting.section(u'=', 1);
+        settings[setting.section(u'=', 0, 0)] = setting.section(u'=', 1);
     }
-    return spec;
+    return [=](JobSpec& spec) {
+        spec.jar = jar;
+        spec.isOnCluster = call->has("on-cluster");
+        spec.entryClass = call->has("class") ? call->value("class") : spec.entryClass;
+        spec.arguments = call->passedOn().value_or(spec.arguments);
+        spec.parallelism = *parallelism > 0 ? *parallelism : spec.parallelism;
+        spec.settings.insert(settings);
+        spec.restorePath = call->value("from");
+        spec.allowNonRestoredState = call->has("allow-non-restored-state");
+    };
 }
-
-} // namespace
 
 Answer listJobs(const Invocation* call)
 {
@@ -68,13 +64,15 @@ Answer listJobs(const Invocation* call)
 
 Answer submit(const Invocation* call)
 {
-    const auto spec = specOf(call, call->operands().first());
-    CO_TRY(spec);
+    const auto edit = specEditOf(call, call->operands().first());
+    CO_TRY(edit);
+    JobSpec spec;
+    (*edit)(spec);
     const auto id = call->has("job-id") ? JobId::parse(call->value("job-id")) : JobId::generate();
     CO_TRY(id);
     const auto cluster = AWAIT(call->cluster());
     CO_TRY(cluster);
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Submit>(*spec, *id)));
+    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Submit>(spec, *id)));
 }
 
 Answer rescale(const Invocation* call)
@@ -104,6 +102,8 @@ Answer rescale(const Invocation* call)
         for (const QString& vertex : *vertices)
             wanted[vertex] = parallelism;
     }
+    if (call->has("restart"))
+        co_return AWAIT(carryOut(call, *cluster, std::make_shared<Upgrade>(*id, wanted)));
     co_return AWAIT(carryOut(call, *cluster, std::make_shared<Rescale>(*id, wanted)));
 }
 

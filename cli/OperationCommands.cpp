@@ -40,6 +40,7 @@ QJsonObject toJson(const OperationRecord& record)
                      {"reason", record.reason},
                      {"jobId", textOrNull(record.job.text())},
                      {"path", textOrNull(operation ? operation->path() : QString())},
+                     {"formerJobId", textOrNull(record.formerJob.text())},
                      {"id", record.id},
                      {"kind", record.kind},
                      {"title", record.title},

@@ -35,6 +35,18 @@ Answer addProfile(const Invocation* call)
     profile.name = call->operands().first().trimmed();
     profile.url = *url;
     profile.readOnly = call->has("read-only");
+    const auto mappings = parseMappings(call->values("map"));
+    CO_TRY(mappings);
+    profile.storage.mappings = *mappings;
+    for (const auto& [option, field] : {std::pair("s3-endpoint", &profile.storage.s3.endpoint),
+                                        std::pair("history-server", &profile.historyServer)}) {
+        const auto address = call->has(option) ? parseBaseUrl(call->value(option)) : QUrl();
+        CO_TRY(address);
+        *field = *address;
+    }
+    profile.flinkCli = call->value("flink-cli").contains(u'/')
+                           ? QFileInfo(call->value("flink-cli")).absoluteFilePath()
+                           : call->value("flink-cli");
     if (call->has("ca")) {
         profile.tls.ca = QFileInfo(call->value("ca")).absoluteFilePath();
         const auto readable = loadClientTls(profile.tls, {});

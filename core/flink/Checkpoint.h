@@ -46,6 +46,17 @@ struct CheckpointStats {
     std::vector<Checkpoint> history; ///< Newest first.
 };
 
+/// The journal stores these by number.
+enum class SnapshotKind { Checkpoint, Savepoint, Stop };
+
+/// How a triggered checkpoint, savepoint or disposal stands.
+struct TriggerResult {
+    bool isDone = false;
+    QString path; ///< A stop may fail after its savepoint is written, so this may stand beside a failure.
+    std::optional<qint64> checkpoint;
+    QString failure;
+};
+
 struct CheckpointConfig {
     std::optional<Millis> interval; ///< None when periodic checkpoints are off.
     std::optional<Millis> timeout;

@@ -60,6 +60,18 @@ Millis ClusterInfo::slotWait() const
     return schedulerDuration(settings, {u"resource-stabilization-timeout"_s}, 10s);
 }
 
+QString checkpointFolderIn(const Settings& settings)
+{
+    return settings.value(u"execution.checkpointing.dir"_s, settings.value(u"state.checkpoints.dir"_s))
+        .trimmed();
+}
+
+QString savepointFolderIn(const Settings& settings)
+{
+    return settings.value(u"execution.checkpointing.savepoint-dir"_s, settings.value(u"state.savepoints.dir"_s))
+        .trimmed();
+}
+
 std::optional<Millis> parseFlinkDuration(const QString& text)
 {
     static const QRegularExpression plain(uR"(^(\d{1,9})\s*(ms|milli|s|m|h|d|$))"_s);

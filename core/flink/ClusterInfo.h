@@ -56,6 +56,10 @@ struct TaskManager {
     bool operator==(const TaskManager&) const = default;
 };
 
+/// By the keys of any release; empty where none is set.
+QString checkpointFolderIn(const Settings& settings);
+QString savepointFolderIn(const Settings& settings);
+
 /// A duration as Flink's configuration writes it: `500`, `30 s`, `5min`, `PT1M`.
 std::optional<Millis> parseFlinkDuration(const QString& text);
 

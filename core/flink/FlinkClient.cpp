@@ -22,6 +22,19 @@ std::optional<bool> anyObject(const QJsonValue& json)
     return json.isObject() ? std::optional(true) : std::nullopt;
 }
 
+/// Flink 1.18 rejects fields that it does not know, so only those that every release knows are sent.
+QJsonObject programOf(const JobSpec& spec)
+{
+    QJsonObject body{{"programArgsList", QJsonArray::fromStringList(spec.arguments)}};
+    if (!spec.entryClass.isEmpty())
+        body["entryClass"] = spec.entryClass;
+    if (spec.parallelism)
+        body["parallelism"] = *spec.parallelism;
+    if (!spec.settings.isEmpty())
+        body["flinkConfiguration"] = spec.toJson()["configuration"];
+    return body;
+}
+
 /// A job that is not a streaming job with checkpoints answers 404 on every checkpoint path.
 template <typename T>
 Result<T> noneIfCheckpointingIsOff(Result<T> result)
@@ -186,14 +199,8 @@ Task<Result<QString>> FlinkClient::uploadJar(const QString& path, const QString&
 
 Task<Result<JobId>> FlinkClient::run(const QString& jarId, const JobId& id, const JobSpec& spec)
 {
-    // Flink 1.18 rejects fields that it does not know, so only those that every release knows are sent.
-    QJsonObject body{{"jobId", id.text()}, {"programArgsList", QJsonArray::fromStringList(spec.arguments)}};
-    if (!spec.entryClass.isEmpty())
-        body["entryClass"] = spec.entryClass;
-    if (spec.parallelism)
-        body["parallelism"] = *spec.parallelism;
-    if (!spec.settings.isEmpty())
-        body["flinkConfiguration"] = spec.toJson()["configuration"];
+    QJsonObject body = programOf(spec);
+    body["jobId"] = id.text();
     if (!spec.restorePath.isEmpty()) {
         body["savepointPath"] = spec.restorePath;
         body["allowNonRestoredState"] = spec.allowNonRestoredState;
@@ -218,9 +225,40 @@ Task<Result<>> FlinkClient::cancel(const JobId& id)
     return send(write("PATCH", jobPath(id, "?mode=cancel"), {}));
 }
 
-Task<Result<>> FlinkClient::triggerCheckpoint(const JobId& id, const QString& triggerId)
+Task<Result<>> FlinkClient::rehearse(const QString& jarId, const JobSpec& spec)
 {
-    return send(write("POST", jobPath(id, "/checkpoints"), {{"triggerId", triggerId}}));
+    HttpRequest request = write("POST", "/jars/"_L1 + percentEncoded(jarId) + "/plan"_L1, programOf(spec));
+    request.deadline = m_pace.runRequest;
+    return send(request);
+}
+
+Task<Result<>> FlinkClient::triggerSnapshot(const JobId& id, SnapshotKind kind, const QString& triggerId,
+                                            const QString& folder)
+{
+    QJsonObject body{{"triggerId", triggerId}};
+    if (!folder.isEmpty())
+        body[kind == SnapshotKind::Stop ? "targetDirectory"_L1 : "target-directory"_L1] = folder;
+    return send(write(
+        "POST", jobPath(id, std::array{"/checkpoints", "/savepoints", "/stop"}.at(static_cast<size_t>(kind))),
+        body));
+}
+
+Task<Result<TriggerResult>> FlinkClient::snapshotResult(const JobId& id, SnapshotKind kind,
+                                                        const QString& triggerId)
+{
+    return call(get(jobPath(id, kind == SnapshotKind::Checkpoint ? "/checkpoints/" : "/savepoints/") +
+                    percentEncoded(triggerId)),
+                parse::triggerResult);
+}
+
+Task<Result<QString>> FlinkClient::disposeSavepoint(const QString& path)
+{
+    return call(write("POST", u"/savepoint-disposal"_s, {{"savepoint-path", path}}), parse::triggerId);
+}
+
+Task<Result<TriggerResult>> FlinkClient::disposalResult(const QString& triggerId)
+{
+    return call(get("/savepoint-disposal/"_L1 + percentEncoded(triggerId)), parse::triggerResult);
 }
 
 } // namespace drey

@@ -41,7 +41,15 @@ public:
     Task<Result<JobId>> run(const QString& jarId, const JobId& id, const JobSpec& spec);
     Task<Result<>> setRequirements(const JobId& id, const Requirements& requirements);
     Task<Result<>> cancel(const JobId& id);
-    Task<Result<>> triggerCheckpoint(const JobId& id, const QString& triggerId);
+    /// Runs the jar's main() as far as building the job's graph.
+    Task<Result<>> rehearse(const QString& jarId, const JobSpec& spec);
+    /// Flink carries out a trigger ID once, however often it is sent.
+    Task<Result<>> triggerSnapshot(const JobId& id, SnapshotKind kind, const QString& triggerId,
+                                   const QString& folder);
+    Task<Result<TriggerResult>> snapshotResult(const JobId& id, SnapshotKind kind, const QString& triggerId);
+    /// Gives the trigger ID.
+    Task<Result<QString>> disposeSavepoint(const QString& path);
+    Task<Result<TriggerResult>> disposalResult(const QString& triggerId);
 
     /// How many requests went out lately, counting back at most a minute.
     [[nodiscard]] int requestsWithin(Millis span) const;

@@ -16,11 +16,17 @@ namespace drey {
 struct JobState {
     QString name = u"UNKNOWN"_s;
 
+    /// Drey's own name for a run that was alive when last seen, and that its cluster no longer has.
+    static JobState forgotten() { return {u"FORGOTTEN"_s}; }
+
     [[nodiscard]] bool isRunning() const { return name == "RUNNING"_L1; }
     [[nodiscard]] bool isFinished() const { return name == "FINISHED"_L1; }
     [[nodiscard]] bool isFailed() const { return name == "FAILED"_L1; }
     [[nodiscard]] bool isCanceled() const { return name == "CANCELED"_L1; }
-    [[nodiscard]] bool hasEnded() const { return isFinished() || isFailed() || isCanceled(); }
+    [[nodiscard]] bool hasEnded() const
+    {
+        return isFinished() || isFailed() || isCanceled() || *this == forgotten();
+    }
     /// Under the adaptive scheduler this is how a job looks while it waits for slots.
     [[nodiscard]] bool isCreated() const { return name == "CREATED"_L1; }
     [[nodiscard]] bool isRestarting() const { return name == "RESTARTING"_L1 || name == "FAILING"_L1; }

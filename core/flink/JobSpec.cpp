@@ -43,6 +43,7 @@ QJsonObject JobSpec::toJson() const
     for (const auto& [key, value] : settings.asKeyValueRange())
         configuration[key] = value;
     QJsonObject json{{"jar", jar},
+                     {"isOnCluster", isOnCluster},
                      {"entryClass", entryClass},
                      {"arguments", QJsonArray::fromStringList(arguments)},
                      {"configuration", configuration},
@@ -57,6 +58,7 @@ JobSpec JobSpec::fromJson(const QJsonObject& json)
 {
     JobSpec spec;
     spec.jar = json["jar"].toString();
+    spec.isOnCluster = json["isOnCluster"].toBool();
     spec.entryClass = json["entryClass"].toString();
     spec.arguments = json["arguments"].toVariant().toStringList();
     if (json["parallelism"].isDouble())

@@ -10,7 +10,8 @@ namespace drey {
 
 /// What to run, and how.
 struct JobSpec {
-    QString jar; ///< A path on this computer.
+    QString jar;              ///< A jar or a Python script on this computer.
+    bool isOnCluster = false; ///< The script is on the JobManager's side instead.
     QString entryClass;
     QStringList arguments;
     std::optional<int> parallelism;
@@ -18,6 +19,7 @@ struct JobSpec {
     QString restorePath;
     bool allowNonRestoredState = false;
 
+    [[nodiscard]] bool isPython() const { return jar.endsWith(".py"_L1); }
     /// The spec as it may be shown or stored in a file.
     [[nodiscard]] JobSpec masked() const;
     /// The values that masked() hides.

@@ -1,11 +1,13 @@
 #include "core/flink/Parse.h"
 
+#include "core/base/Format.h"
 #include "core/base/Redaction.h"
 #include "core/flink/FlinkErrors.h"
 
 #include <QHash>
 #include <QJsonArray>
 #include <QJsonObject>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <cmath>
@@ -318,6 +320,34 @@ std::optional<CheckpointConfig> checkpointConfig(const QJsonValue& json)
                             json["mode"].toString(),
                             json["state_backend"].toString(),
                             json["checkpoint_storage"].toString()};
+}
+
+std::optional<TriggerResult> triggerResult(const QJsonValue& json)
+{
+    static const QRegularExpression written(
+        uR"((?i:savepoint has been created at:?) (\S+/savepoint-[0-9a-f]{6}-[0-9a-f]+))"_s);
+    if (!json["status"]["id"].isString())
+        return std::nullopt;
+    const QJsonValue operation = json["operation"];
+    TriggerResult result{json["status"]["id"] == "COMPLETED"_L1,
+                         operation["location"].toString(),
+                         amount(operation["checkpointId"]),
+                         {}};
+    // The result of a checkpoint spells this field differently.
+    const QJsonValue failure =
+        operation["failure-cause"].isObject() ? operation["failure-cause"] : operation["failureCause"];
+    if (failure.isObject()) {
+        const QString trace =
+            failure["stack-trace"].toString(failure["class"].toString(u"Flink gives no cause"_s));
+        result.failure = sentence(rootCauseOf(trace));
+        result.path = written.match(trace).captured(1);
+    }
+    return result;
+}
+
+std::optional<QString> triggerId(const QJsonValue& json)
+{
+    return json["request-id"].isString() ? std::optional(json["request-id"].toString()) : std::nullopt;
 }
 
 std::optional<QString> uploadedJarId(const QJsonValue& json)

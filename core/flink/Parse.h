@@ -28,6 +28,8 @@ std::optional<std::vector<JobException>> fatalException(const QJsonValue& json);
 std::optional<CheckpointStats> checkpoints(const QJsonValue& json);
 std::optional<CheckpointConfig> checkpointConfig(const QJsonValue& json);
 
+std::optional<TriggerResult> triggerResult(const QJsonValue& json);
+std::optional<QString> triggerId(const QJsonValue& json);
 std::optional<QString> uploadedJarId(const QJsonValue& json);
 std::optional<JobId> startedJobId(const QJsonValue& json);
 

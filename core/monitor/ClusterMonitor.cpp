@@ -51,6 +51,28 @@ void ClusterMonitor::show(Detail detail)
         m_nextRound.ring();
 }
 
+void ClusterMonitor::recall(std::vector<JobStatus> jobs, QSet<JobId> continued)
+{
+    m_recalled = std::move(jobs);
+    m_continued = std::move(continued);
+}
+
+void ClusterMonitor::takeRecalled()
+{
+    std::erase_if(m_snapshot.jobs, [this](const JobStatus& job) {
+        return job.isRecalled || (job.vanished && m_continued.contains(job.summary.id));
+    });
+    QSet<JobId> listed;
+    for (const JobStatus& job : m_snapshot.jobs)
+        listed << job.summary.id;
+    for (JobStatus job : m_recalled) {
+        job.isRecalled = true;
+        job.vanished = m_snapshot.link == ClusterSnapshot::Link::Reachable;
+        if (!listed.contains(job.summary.id))
+            m_snapshot.jobs.push_back(std::move(job));
+    }
+}
+
 void ClusterMonitor::refresh()
 {
     m_snapshot.capacity.triedAt.reset();
@@ -74,6 +96,7 @@ Task<> ClusterMonitor::poll()
         Millis pause = interval();
         if (read) {
             failures = 0;
+            takeRecalled();
             if (!m_watched.empty())
                 AWAIT(readWatched(m_watched.front()));
             emit updated();
@@ -81,6 +104,7 @@ Task<> ClusterMonitor::poll()
             AWAIT(readListColumns());
         } else {
             takeFailure(read.error());
+            takeRecalled();
             pause = std::min(++failures * m_cluster->pace().round, m_cluster->pace().longestRetry);
             if (read.error().kind == ErrorKind::Secret)
                 pause = retryKeychainAfter;
@@ -123,7 +147,7 @@ void ClusterMonitor::takeJobs(const std::vector<JobSummary>& listed)
         }
         job.summary = summary;
         job.seenAt = time;
-        job.vanished = false;
+        job.vanished = job.isRecalled = false;
         m_snapshot.jobs.push_back(std::move(job));
         if (summary.state.isRunning() && summary.started && summary.duration) {
             const Millis offset = *summary.started + *summary.duration - time;
@@ -159,6 +183,10 @@ void ClusterMonitor::takeCheckpoints(const JobId& job, const Result<CheckpointSt
     for (JobStatus& status : m_snapshot.jobs) {
         if (status.summary.id != job)
             continue;
+        if (stats && stats->latestCompleted) {
+            status.latest = *stats;
+            status.latest.history.clear();
+        }
         // A job that waits for slots reports no checkpoints at all, which must not erase the one that it has.
         const auto known = status.lastCheckpoint.value.value_or(std::nullopt);
         status.lastCheckpoint.take(stats.map([&](const CheckpointStats& read) {

@@ -30,6 +30,8 @@ public:
     /// Follows this job closely, until another of the cluster is watched.
     void watch(const JobId& job);
     void show(Detail detail);
+    /// Lists these jobs too, where the cluster does not, and drops such jobs that have been continued.
+    void recall(std::vector<JobStatus> jobs, QSet<JobId> continued);
     /// Starts the next round now, and reads what a change to the watched job may have moved.
     void refresh();
 
@@ -48,6 +50,7 @@ private:
     Task<> readClusterFacts();
     Task<> readListColumns();
     void takeJobs(const std::vector<JobSummary>& listed);
+    void takeRecalled();
     void takeFailure(const Error& error);
     void takeCheckpoints(const JobId& job, const Result<CheckpointStats>& stats);
     [[nodiscard]] Millis interval() const;
@@ -55,6 +58,8 @@ private:
     ClusterPtr m_cluster;
     ClusterSnapshot m_snapshot;
     std::list<std::shared_ptr<Watched>> m_watched; ///< The one that is polled comes first.
+    std::vector<JobStatus> m_recalled;
+    QSet<JobId> m_continued;
     Detail m_detail = Detail::None;
     Alarm m_nextRound;
     Task<> m_polling;

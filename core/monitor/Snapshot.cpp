@@ -14,7 +14,7 @@ const JobStatus* ClusterSnapshot::job(const JobId& id) const
 
 QString ClusterSnapshot::describe(const JobStatus& job) const
 {
-    if (job.vanished)
+    if (job.vanished && !job.summary.state.hasEnded())
         return u"Ended, result unknown"_s;
     if (link == Link::Reachable || job.summary.state.hasEnded())
         return job.summary.state.name;

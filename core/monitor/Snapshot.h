@@ -31,9 +31,13 @@ struct JobStatus {
     Instant seenAt;
     /// The job was alive when last seen, and its cluster has since dropped it or gone with it.
     bool vanished = false;
-    Observed<std::optional<int>> restarts;
+    /// It comes from Drey's records, and the cluster has not listed it since.
+    bool isRecalled = false;
+    Observed<std::optional<int>> restarts = {};
     /// By the cluster's clock.
-    Observed<std::optional<Instant>> lastCheckpoint;
+    Observed<std::optional<Instant>> lastCheckpoint = {};
+    /// The last answer that named a completed checkpoint, without its history.
+    CheckpointStats latest = {};
 };
 
 struct ClusterSnapshot {

@@ -71,6 +71,13 @@ bool isWholeAnswer(const QNetworkReply& reply)
 
 } // namespace
 
+QByteArray HttpResponse::header(const QByteArray& name) const
+{
+    const auto found = std::ranges::find_if(
+        headers, [&](const auto& each) { return each.first.compare(name, Qt::CaseInsensitive) == 0; });
+    return found == headers.end() ? QByteArray() : found->second;
+}
+
 HttpClient::HttpClient(Endpoint endpoint) : m_endpoint(std::move(endpoint))
 {
     const QUrl& proxy = m_endpoint.proxy;

@@ -47,6 +47,7 @@ struct HttpResponse {
     QUrl location;
     HeaderList headers;
 
+    [[nodiscard]] QByteArray header(const QByteArray& name) const;
     [[nodiscard]] bool isSuccess() const { return status / 100 == 2; }
 };
 

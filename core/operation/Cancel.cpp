@@ -2,6 +2,7 @@
 
 #include "core/base/Format.h"
 #include "core/operation/OperationContext.h"
+#include "core/operation/Recover.h"
 #include "core/operation/Rescale.h"
 #include "core/operation/Submit.h"
 
@@ -29,7 +30,8 @@ QJsonObject Cancel::save() const
 
 bool Cancel::supersedes(const OperationRecord& pending) const
 {
-    return pending.kind == Rescale::kindName || pending.kind == Submit::kindName;
+    return pending.kind == Rescale::kindName || pending.kind == Submit::kindName ||
+           pending.kind == Recover::kindName;
 }
 
 QString Cancel::ifAbandoned() const
@@ -71,7 +73,7 @@ Task<Result<Plan>> Cancel::plan(PlanInput input)
     else
         plan.risksState(
             u"Its checkpoints will be deleted, because the job does not retain them on cancellation. "
-            "Take a savepoint first to keep its state."_s);
+            "Stop it with a savepoint to keep its state."_s);
     if (info->isApplication())
         plan.warn(
             u"This is an application cluster. It shuts down with the job, perhaps before Drey sees the final state."_s);
@@ -111,6 +113,7 @@ Task<Outcome> Cancel::run(OperationContext* context)
 
 Task<Outcome> Cancel::conclude(OperationContext* context, JobState state)
 {
+    AWAIT(context->remember(m_job));
     if (!state.isCanceled())
         co_return Outcome::converged(u"The job has ended, but by itself: it is %1."_s.arg(state.name));
     const auto stats = AWAIT(context->flink().checkpoints(m_job));

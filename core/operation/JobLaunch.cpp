@@ -1,11 +1,14 @@
 #include "core/operation/JobLaunch.h"
 
+#include "core/base/Arguments.h"
 #include "core/base/Files.h"
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
-#include "core/flink/StatePath.h"
+#include "core/operation/JobWatch.h"
+#include "core/operation/PythonJob.h"
 
 #include <QFileInfo>
+#include <QJsonDocument>
 
 namespace drey {
 
@@ -14,23 +17,16 @@ namespace {
 constexpr int mostRunRequests = 3;
 
 /// Flink takes any upload, and fails only when it is run.
-Result<> checkJar(const QString& path)
+Result<> checkFile(const QString& path, bool isScript)
 {
     constexpr qint64 longestZipTrailer = 22 + 65535;
-    if (path.isEmpty())
-        return fail(ErrorKind::BadInput, u"Choose the job's jar."_s);
     QFile file(path);
     TRY(openForReading(file));
     file.seek(std::max<qint64>(0, file.size() - longestZipTrailer));
-    if (!file.readAll().contains("PK\x05\x06"))
+    if (!isScript && !file.readAll().contains("PK\x05\x06"))
         return fail(ErrorKind::BadInput,
                     u"%1 is not a jar, or is cut off. Build it again, or choose another."_s.arg(path));
     return {};
-}
-
-Task<Result<QString>> digestOf(QString path)
-{
-    return offload([path] { return hashFile(path, QCryptographicHash::Sha256); });
 }
 
 Outcome notStarted(const QString& cause)
@@ -50,6 +46,8 @@ JobLaunch::JobLaunch(const QJsonObject& saved)
       m_secretKey(saved["secretKey"].toString()),
       m_jarDigest(saved["jarDigest"].toString()),
       m_jarId(saved["jarId"].toString()),
+      m_parent(JobId::orEmpty(saved["parent"].toString())),
+      m_name(saved["name"].toString()),
       m_requests(saved["requests"].toInt()),
       m_firstRequestAt(instantFromJson(saved["firstRequestAt"])),
       m_error(saved["error"].toString()),
@@ -63,6 +61,8 @@ QJsonObject JobLaunch::save() const
             {"secretKey", m_secretKey},
             {"jarDigest", m_jarDigest},
             {"jarId", m_jarId},
+            {"parent", m_parent.text()},
+            {"name", m_name},
             {"requests", m_requests},
             {"firstRequestAt", instantToJson(m_firstRequestAt)},
             {"error", m_error},
@@ -74,22 +74,83 @@ QString JobLaunch::jarName() const
     return QFileInfo(m_spec.jar).fileName();
 }
 
-Task<Result<>> JobLaunch::checkInput()
+void JobLaunch::continues(const Run& former, const QString& digest)
 {
-    return offload([jar = m_spec.jar] { return checkJar(jar); });
+    m_parent = former.job;
+    m_name = former.name;
+    m_jarDigest = digest;
+}
+
+Task<Result<QString>> JobLaunch::localFile(Stores stores) const
+{
+    return offload([jars = stores.jars, spec = m_spec, digest = m_jarDigest]() -> Result<QString> {
+        if (spec.isOnCluster)
+            return jars.emptyJar();
+        return digest.isEmpty() ? spec.jar : jars.find(digest, spec.jar);
+    });
+}
+
+Task<QStringList> JobLaunch::plan(Plan* plan, PlanInput input)
+{
+    Result<> usable;
+    if (m_spec.jar.isEmpty()) {
+        usable = fail(
+            ErrorKind::BadInput,
+            m_parent.isEmpty()
+                ? u"Choose the job's jar."_s
+                : u"Drey did not submit this job, so it needs the jar (--jar), with the entry class and the arguments that the job had."_s);
+    } else if (m_spec.isOnCluster && !m_spec.isPython()) {
+        usable =
+            fail(ErrorKind::BadInput,
+                 u"Only a Python script can be run from the cluster's side. Choose a jar on this computer."_s);
+    } else if (!m_spec.isOnCluster) {
+        const auto file = AWAIT(localFile(input.stores));
+        usable = AWAIT(offload([file, isScript = m_spec.isPython()] {
+            return file.and_then([isScript](const QString& path) { return checkFile(path, isScript); });
+        }));
+    }
+    if (!usable)
+        plan->block(usable.error().message);
+    if (QJsonDocument(m_spec.toJson()).toJson().contains(secretMask.data()))
+        plan->block(
+            u"A secret of the job stands as %1, because the keychain does not have it. Unlock the keychain, or enter the value again."_s
+                .arg(secretMask));
+    if (m_spec.allowNonRestoredState && !m_spec.restorePath.isEmpty())
+        plan->warn(u"State that no operator of this job claims will be dropped."_s);
+
+    const JobSpec shown = spec();
+    QStringList steps;
+    QString run = shown.entryClass.isEmpty() ? u"Run its main class"_s : "Run "_L1 + shown.entryClass;
+    if (shown.isOnCluster) {
+        run = u"Have the JobManager run its script %1"_s.arg(shown.jar);
+    } else if (shown.isPython()) {
+        run = u"Run %1 through %2"_s.arg(jarName(), input.cluster->profile().flinkCli);
+        if (const auto why = whyNotThroughCli(m_spec, input.cluster->profile()))
+            plan->block(*why);
+    } else {
+        steps << (m_jarDigest.isEmpty() ? u"Upload %1."_s : u"Upload %1, as Drey kept it."_s).arg(jarName());
+    }
+    if (!shown.arguments.isEmpty())
+        run += " with "_L1 + singleLine(joinArguments(shown.arguments));
+    run += shown.restorePath.isEmpty() ? u", from empty state"_s : ", restoring "_L1 + shown.restorePath;
+    co_return steps << run + (m_parent.isEmpty() ? u"."_s : u", under a fresh job ID."_s);
 }
 
 Task<Result<>> JobLaunch::prepare(Stores stores)
 {
-    m_spec.jar = QFileInfo(m_spec.jar).absoluteFilePath();
-    const auto digest = AWAIT(digestOf(m_spec.jar));
-    CO_TRY(digest);
-    m_jarDigest = *digest;
+    if (!m_spec.isOnCluster) {
+        m_spec.jar = QFileInfo(m_spec.jar).absoluteFilePath();
+        const auto file = AWAIT(localFile(stores));
+        CO_TRY(file);
+        const auto digest = AWAIT(offload([jars = stores.jars, path = *file] { return jars.keep(path); }));
+        CO_TRY(digest);
+        m_jarDigest = *digest;
+    }
     m_secretKey = AWAIT(stores.secrets->keepSpec(m_spec));
     co_return {};
 }
 
-Task<Result<JobSpec>> JobLaunch::wholeSpec(OperationContext* context)
+Task<Result<>> JobLaunch::unmask(OperationContext* context)
 {
     if (!m_isWhole) {
         const auto whole = AWAIT(context->stores().secrets->unmaskSpec(m_spec, m_secretKey));
@@ -97,66 +158,112 @@ Task<Result<JobSpec>> JobLaunch::wholeSpec(OperationContext* context)
         m_spec = *whole;
         m_isWhole = true;
     }
-    co_return m_spec;
+    co_return {};
+}
+
+Task<Result<>> JobLaunch::checkReady(OperationContext* context)
+{
+    const auto file = AWAIT(localFile(context->stores()));
+    CO_TRY(file);
+    co_return AWAIT(unmask(context));
+}
+
+Task<Result<>> JobLaunch::rehearse(OperationContext* context)
+{
+    auto done = AWAIT(checkReady(context));
+    if (!done || m_spec.isPython())
+        co_return done;
+    done = AWAIT(upload(context));
+    if (done)
+        done = AWAIT(context->beforeWrite(u"Having Flink build the new job's graph"_s));
+    if (done)
+        done = AWAIT(context->flink().rehearse(m_jarId, m_spec));
+    co_return done.map_error(
+        [this](const Error& error) { return Error{error.kind, scrub(error.message, m_spec.secrets())}; });
 }
 
 Task<Outcome> JobLaunch::run(OperationContext* context)
 {
     std::optional<Outcome> ended;
     if (!wasRequested()) {
-        // A jar that an earlier Drey uploaded is gone if the JobManager has restarted since.
-        ended = AWAIT(upload(context));
-        if (!ended)
-            ended = AWAIT(request(context));
+        Run news = Run::of(m_job, context->cluster()->profile());
+        news.name = m_name;
+        news.parent = m_parent;
+        news.origin = spec().restorePath.isEmpty() ? QString() : canonicalStatePath(spec().restorePath);
+        news.kept = {spec(), m_secretKey, m_jarDigest};
+        news.learn(spec().settings);
+        auto ready = AWAIT(context->stores().runs->remember({news}));
+        if (ready && !m_isUploaded && (m_spec.isOnCluster || !m_spec.isPython()))
+            ready = AWAIT(upload(context));
+        if (!ready)
+            co_return notStarted(ready.error().message);
+        ended = AWAIT(request(context));
     }
     if (!ended && !m_exists)
         ended = AWAIT(find(context));
     if (ended)
         co_return *ended;
-    co_return AWAIT(watch(context));
+    AWAIT(context->remember(m_job));
+    // The secrets are needed to keep them out of the job's failures.
+    AWAIT(unmask(context));
+    const JobWatch watch{m_job, m_spec, m_error, !m_parent.isEmpty()};
+    const Outcome outcome = AWAIT(watch.run(context));
+    AWAIT(context->remember(m_job));
+    co_return outcome;
 }
 
-Task<std::optional<Outcome>> JobLaunch::upload(OperationContext* context)
+Task<Result<>> JobLaunch::upload(OperationContext* context)
 {
-    const auto digest = AWAIT(digestOf(m_spec.jar));
-    if (!digest)
-        co_return notStarted(digest.error().message);
-    if (*digest != m_jarDigest)
-        co_return notStarted(u"%1 has changed since it was submitted. Submit it again."_s.arg(m_spec.jar));
-    const QString step = "Uploading "_L1 + jarName();
+    const auto file = AWAIT(localFile(context->stores()));
+    CO_TRY(file);
+    const QString step = m_spec.isOnCluster ? u"Uploading an empty jar, which Flink needs to run a script"_s
+                                            : "Uploading "_L1 + jarName();
     const auto allowed = AWAIT(context->beforeWrite(step));
-    if (!allowed)
-        co_return notStarted(allowed.error().message);
-    int shownPercent = -1;
-    const auto uploaded =
-        AWAIT(context->flink().uploadJar(m_spec.jar, jarName(), [&](qint64 done, qint64 total) {
-            const int percent = static_cast<int>(done * 100 / total);
-            if (std::exchange(shownPercent, percent) != percent)
-                context->show(
-                    {step, u"%1 of %2"_s.arg(formatBytes(done), formatBytes(total)), percent / 100.0});
-        }));
+    CO_TRY(allowed);
+    const auto uploaded = AWAIT(context->flink().uploadJar(*file, jarName(), context->transferProgress(step)));
     if (!uploaded)
-        co_return notStarted("The upload failed: "_L1 + uploaded.error().message);
+        co_return fail(uploaded.error().kind, "The upload failed: "_L1 + uploaded.error().message);
     m_jarId = *uploaded;
-    co_return std::nullopt;
+    m_isUploaded = true;
+    co_return {};
+}
+
+Task<Result<JobId>> JobLaunch::send(OperationContext* context)
+{
+    if (!m_spec.isPython() || m_spec.isOnCluster)
+        co_return AWAIT(
+            context->flink().run(m_jarId, m_job, m_spec.isOnCluster ? asPythonDriver(m_spec) : m_spec));
+    const auto script = AWAIT(localFile(context->stores()));
+    CO_TRY(script);
+    // Beside the original are the modules that it imports, so the copy serves only when that has changed.
+    const auto digest =
+        AWAIT(offload([path = m_spec.jar] { return hashFile(path, QCryptographicHash::Sha256); }));
+    const Profile profile = context->cluster()->profile();
+    Command command =
+        cliCommand(m_spec, digest == m_jarDigest ? m_spec.jar : *script, m_job, profile, profile.url);
+    command.deadline = context->pace().runRequest;
+    const auto output = AWAIT(runCommand(command));
+    if (!output && output.error().kind == ErrorKind::Rejected)
+        co_return fail(ErrorKind::Rejected, causeInCliOutput(output.error().message));
+    CO_TRY(output);
+    if (!output->contains(m_job.text()))
+        co_return fail(ErrorKind::Rejected, u"The script ended without submitting a job under Drey's ID."_s);
+    co_return m_job;
 }
 
 Task<std::optional<Outcome>> JobLaunch::request(OperationContext* context)
 {
     const bool isFirst = !wasRequested();
-    const auto whole = AWAIT(wholeSpec(context));
+    auto allowed = AWAIT(unmask(context));
     ++m_requests;
     m_firstRequestAt = m_firstRequestAt.value_or(now());
-    Result<JobId> answer = whole.map([](const JobSpec&) { return JobId(); });
-    if (answer) {
-        const auto allowed = AWAIT(context->beforeWrite(
+    if (allowed)
+        allowed = AWAIT(context->beforeWrite(
             (isFirst ? u"Asking Flink to run it as job %1"_s : u"Asking again, under the same job ID %1"_s)
                 .arg(m_job.text())));
-        answer = allowed.map([] { return JobId(); });
-    }
+    Result<JobId> answer = allowed.map([] { return JobId(); });
     if (answer)
-        answer = AWAIT(context->flink().run(m_jarId, m_job, *whole));
-
+        answer = AWAIT(send(context));
     if (answer || (answer.error().kind == ErrorKind::Conflict && !isFirst)) {
         // A main() that sets its own job ID wins over the request.
         m_job = answer.value_or(m_job);
@@ -167,9 +274,11 @@ Task<std::optional<Outcome>> JobLaunch::request(OperationContext* context)
     }
     const Error error{answer.error().kind, scrub(answer.error().message, m_spec.secrets())};
     if (error.kind == ErrorKind::Conflict)
-        co_return notStarted(u"The cluster already has a job with the ID %1."_s.arg(m_job.text()));
+        co_return notStarted(allowed ? u"The cluster already has a job with the ID %1."_s.arg(m_job.text())
+                                     : error.message);
     if (error.isAnswer()) {
-        m_error = error.message;
+        m_error = error.message +
+                  (m_spec.isOnCluster ? u" The JobManager's log has Python's own output."_s : QString());
         AWAIT(context->note("Flink answered with an error: "_L1 + m_error));
     } else if (isFirst && !error.leavesOutcomeUnknown()) {
         co_return notStarted(error.message);
@@ -211,82 +320,24 @@ Task<std::optional<Outcome>> JobLaunch::find(OperationContext* context)
     co_return std::nullopt;
 }
 
-Task<QString> JobLaunch::failureCause(OperationContext* context, JobState state)
+Task<Result<>> JobLaunch::retire(OperationContext* context)
 {
-    AWAIT(wholeSpec(context));
-    const auto exceptions = AWAIT(context->flink().exceptions(m_job, state));
-    if (!exceptions || exceptions->empty())
-        co_return m_error;
-    co_return sentence(scrub(exceptions->front().rootCause, m_spec.secrets()));
-}
-
-Task<Result<QString>> JobLaunch::checkRestore(OperationContext* context)
-{
-    const auto stats = AWAIT(context->flink().checkpoints(m_job));
-    CO_TRY(stats);
-    if (!stats->restored)
-        co_return u"Flink reports no restored state"_s;
-    // After a restart the job has moved on to a checkpoint of its own.
-    const QString path = canonicalStatePath(stats->restored->path);
-    if (path.section(u':', 1).endsWith(canonicalStatePath(m_spec.restorePath).section(u':', -1)) ||
-        path.contains(m_job.text()))
-        co_return QString();
-    co_return "it restored "_L1 + maskSecrets(path);
-}
-
-Task<Outcome> JobLaunch::watch(OperationContext* context)
-{
-    const QString aside = m_error.isEmpty() ? QString() : " Flink also answered with an error: "_L1 + m_error;
     const Pace& pace = context->pace();
-    QString lastFailure;
-    Instant failureReadAt;
-    for (int looksUp = 0;;) {
-        const auto job = AWAIT(context->lookAtKnown(m_job));
-        if (!job)
-            co_return Outcome::failed(
-                u"Flink accepted the job, but no longer knows it. Its JobManager may have restarted."_s);
-        const QString name = u'"' + singleLine(job->name, 100) + u'"';
-        if (job->state.isFinished())
-            co_return Outcome::converged(name + " ran to its end."_L1 + aside);
-        if (job->state.isCanceled())
-            co_return Outcome::failed(name + " was cancelled before Drey saw it run."_L1);
-        if (job->state.isFailed()) {
-            const QString cause = AWAIT(failureCause(context, job->state));
-            co_return Outcome::failed(u"%1 failed. %2"_s.arg(name, cause).trimmed());
+    for (auto looks = 0; wasRequested(); ++looks) {
+        const auto job = AWAIT(context->look(m_job));
+        if (!job || job->state.hasEnded())
+            break;
+        if (looks % (pace.sideFacts / pace.observe) == 0 && job->state.name != "CANCELLING"_L1) {
+            auto sent = AWAIT(context->beforeWrite("Cancelling run "_L1 + m_job.shortText()));
+            if (sent)
+                sent = AWAIT(context->flink().cancel(m_job));
+            if (!sent && !sent.error().leavesOutcomeUnknown() && !sent.error().isAnswer())
+                co_return sent;
         }
-
-        // A job that crashes on its first record is RUNNING for a moment.
-        looksUp = job->isFullyUp() ? looksUp + 1 : 0;
-        const bool hasLasted = looksUp > 5 || (job->answeredAt && job->runningSince &&
-                                               *job->answeredAt - *job->runningSince >= 2s);
-        if (looksUp > 0 && hasLasted) {
-            QString runs = u"%1 runs with %2"_s.arg(name, job->tasksUpText().section(u' ', 2));
-            if (m_spec.parallelism > slotsNeeded(*job))
-                runs += u", on %1 rather than the %2 asked for"_s.arg(countOf(slotsNeeded(*job), u"slot"_s),
-                                                                      QString::number(*m_spec.parallelism));
-            if (m_spec.restorePath.isEmpty())
-                co_return Outcome::converged(runs + u'.' + aside);
-            const auto instead = AWAIT(checkRestore(context));
-            if (instead && instead->isEmpty())
-                co_return Outcome::converged(u"%1, restored from %2.%3"_s.arg(runs, spec().restorePath, aside));
-            if (instead && looksUp > pace.lostAfter / pace.observe)
-                co_return Outcome::failed(
-                    u"%1, but not from %2: %3."_s.arg(runs, spec().restorePath, *instead));
-            AWAIT(context->waitFor({u"Waiting for Flink to confirm the restore"_s}));
-            continue;
-        }
-        if (looksUp == 0 && now() - failureReadAt > pace.sideFacts / 2) {
-            lastFailure = AWAIT(failureCause(context, job->state));
-            failureReadAt = now();
-        }
-        if (!lastFailure.isEmpty() && lastFailure != m_error)
-            AWAIT(context->waitFor({u"The job fails and restarts"_s, lastFailure}));
-        else if (job->state.isCreated())
-            AWAIT(context->waitFor({u"Waiting for slots"_s}));
-        else
-            AWAIT(context->waitFor(
-                {u"Starting"_s, job->state.isRunning() ? job->tasksUpText() + " up"_L1 : job->state.name}));
+        AWAIT(context->waitFor({u"Waiting for the new run to end"_s}));
     }
+    AWAIT(context->remember(m_job));
+    co_return {};
 }
 
 } // namespace drey

@@ -1,8 +1,13 @@
 #include "core/operation/Operation.h"
 
 #include "core/operation/Cancel.h"
+#include "core/operation/Dispose.h"
+#include "core/operation/Recover.h"
 #include "core/operation/Rescale.h"
 #include "core/operation/Submit.h"
+#include "core/operation/TakeSnapshot.h"
+#include "core/operation/Upgrade.h"
+#include "core/operation/UploadArtifact.h"
 
 #include <algorithm>
 
@@ -22,17 +27,17 @@ OperationPtr restoreOperation(const OperationRecord& record)
         return std::make_shared<Rescale>(record);
     if (record.kind == Cancel::kindName)
         return std::make_shared<Cancel>(record);
+    if (record.kind == Recover::kindName)
+        return std::make_shared<Recover>(record);
+    if (record.kind == Upgrade::kindName)
+        return std::make_shared<Upgrade>(record);
+    if (record.kind == Dispose::kindName)
+        return std::make_shared<Dispose>(record);
+    if (record.kind == UploadArtifact::kindName)
+        return std::make_shared<UploadArtifact>(record);
+    if (TakeSnapshot::kindNames.contains(record.kind))
+        return std::make_shared<TakeSnapshot>(record);
     return nullptr;
-}
-
-QJsonValue instantToJson(std::optional<Instant> instant)
-{
-    return instant ? QJsonValue(toEpochMs(*instant)) : QJsonValue();
-}
-
-std::optional<Instant> instantFromJson(const QJsonValue& json)
-{
-    return json.isDouble() ? std::optional(fromEpochMs(json.toInteger())) : std::nullopt;
 }
 
 } // namespace drey

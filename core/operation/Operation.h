@@ -2,7 +2,10 @@
 
 #include "core/operation/Plan.h"
 #include "core/platform/Cluster.h"
+#include "core/store/JarStore.h"
 #include "core/store/Journal.h"
+#include "core/store/JsonValues.h"
+#include "core/store/RunStore.h"
 #include "core/store/SecretStore.h"
 
 namespace drey {
@@ -21,6 +24,10 @@ struct Outcome {
 struct Stores {
     Journal* journal;
     SecretStore* secrets;
+    RunStore* runs;
+    JarStore jars;
+    /// The cluster that has this profile ID or this URL; null when its profile has been removed.
+    std::function<ClusterPtr(const QString& id, const QString& url)> clusterOf;
 };
 
 struct PlanInput {
@@ -44,6 +51,8 @@ public:
     /// Names the operation in the journal, for restoreOperation.
     [[nodiscard]] virtual QString kind() const = 0;
     [[nodiscard]] virtual JobId job() const = 0;
+    /// The run that job() takes over from. No other operation may be pending on either.
+    [[nodiscard]] virtual JobId formerJob() const { return {}; }
     /// What was asked, for as long as there is no plan to say it better.
     [[nodiscard]] virtual QString title() const = 0;
     /// Whether this operation may end another that is pending on the job, rather than wait for it.
@@ -61,7 +70,7 @@ public:
     [[nodiscard]] virtual QJsonObject save() const = 0;
     /// Where things stand if the user stops following it now.
     [[nodiscard]] virtual QString ifAbandoned() const = 0;
-    /// The checkpoint or savepoint that the operation left, if any.
+    /// The checkpoint or savepoint that the operation left or restored, if any.
     [[nodiscard]] virtual QString path() const { return {}; }
 };
 
@@ -69,9 +78,5 @@ using OperationPtr = std::shared_ptr<Operation>;
 
 /// Null when the record's kind is unknown to this Drey.
 OperationPtr restoreOperation(const OperationRecord& record);
-
-/// An instant in an operation's saved state.
-QJsonValue instantToJson(std::optional<Instant> instant);
-std::optional<Instant> instantFromJson(const QJsonValue& json);
 
 } // namespace drey

@@ -14,7 +14,7 @@ constexpr int mostRecordedPhases = 100;
 OperationContext::OperationContext(ClusterPtr cluster, Stores stores, OperationPtr operation,
                                    OperationRecord record, Report report)
     : m_cluster(std::move(cluster)),
-      m_stores(stores),
+      m_stores(std::move(stores)),
       m_operation(std::move(operation)),
       m_record(std::move(record)),
       m_report(std::move(report))
@@ -46,6 +46,32 @@ Task<Result<>> OperationContext::beforeWrite(QString step)
 Task<> OperationContext::note(QString step)
 {
     AWAIT(store(step));
+}
+
+Task<> OperationContext::remember(JobId job)
+{
+    const auto details = AWAIT(flink().job(job));
+    if (!details)
+        co_return;
+    if (!m_clusterSettings) {
+        const auto info = AWAIT(flink().info());
+        m_clusterSettings = info ? std::optional(info->settings) : std::nullopt;
+    }
+    const auto stats = AWAIT(flink().checkpoints(job));
+    Run news = Run::of(job, m_cluster->profile());
+    news.learn(*details);
+    news.learn(stats.value_or(CheckpointStats()));
+    news.learn(m_clusterSettings.value_or(Settings()));
+    AWAIT(m_stores.runs->remember({news}));
+}
+
+TransferProgress OperationContext::transferProgress(const QString& phase)
+{
+    return [this, phase, shown = -1](qint64 done, qint64 total) mutable {
+        const int percent = static_cast<int>(done * 100 / total);
+        if (std::exchange(shown, percent) != percent)
+            show({phase, u"%1 of %2"_s.arg(formatBytes(done), formatBytes(total)), percent / 100.0});
+    };
 }
 
 void OperationContext::show(Progress progress)
@@ -106,7 +132,7 @@ Task<> OperationContext::serveCheckpointRequest(JobId job)
         co_return;
     Result<> sent = AWAIT(beforeWrite(u"Triggering a checkpoint"_s));
     if (sent)
-        sent = AWAIT(flink().triggerCheckpoint(job, randomId()));
+        sent = AWAIT(flink().triggerSnapshot(job, SnapshotKind::Checkpoint, randomId(), {}));
     if (!sent)
         AWAIT(note("The checkpoint was not confirmed: "_L1 + sent.error().message));
 }

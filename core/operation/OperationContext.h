@@ -41,7 +41,11 @@ public:
     /// Records a step and the operation's state, if the journal takes them.
     Task<> note(QString step);
 
+    /// Adds what the cluster shows of the job to Drey's records, if it answers.
+    Task<> remember(JobId job);
     void show(Progress progress);
+    /// Shows how far an upload has come.
+    [[nodiscard]] TransferProgress transferProgress(const QString& phase);
     /// Shows the progress, and pauses until the next look at the cluster is due.
     Task<> waitFor(Progress progress);
     /// Reads the job, waiting for as long as the cluster cannot be reached. None when it does not know the job.
@@ -66,6 +70,7 @@ private:
     Instant m_phaseSince;
     int m_recordedPhases = 0;
     bool m_checkpointRequested = false;
+    std::optional<Settings> m_clusterSettings;
     Alarm m_nextLook;
 };
 

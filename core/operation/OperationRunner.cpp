@@ -14,7 +14,7 @@ constexpr int mostRecordsLoaded = 1000;
 } // namespace
 
 OperationRunner::OperationRunner(Stores stores, QString lockFolder, Pace pace)
-    : m_stores(stores), m_lockFolder(std::move(lockFolder)), m_pace(pace)
+    : m_stores(std::move(stores)), m_lockFolder(std::move(lockFolder)), m_pace(pace)
 {
     restart(m_refreshing, keepRefreshing());
 }
@@ -116,6 +116,7 @@ Task<Outcome> OperationRunner::record(QString id, Plan plan)
             u"%1 cannot be written. Check its permissions and the free space."_s.arg(m_lockFolder)};
     OperationRecord asked = m_known.at(id).record;
     asked.job = active.operation->job();
+    asked.formerJob = active.operation->formerJob();
     asked.state = active.operation->save();
     auto stored = AWAIT(m_stores.journal->add(asked, plan.supersedes));
     if (!stored)

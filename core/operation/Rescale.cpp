@@ -152,6 +152,11 @@ Task<Outcome> Rescale::observe(OperationContext* context)
 
         auto seen = assess(m_state, *job, capacity, now() - steadySince, pace);
         if (seen.kind == RescaleAssessment::Kind::Converged) {
+            Run news = Run::of(m_job, context->cluster()->profile());
+            news.learn(*job);
+            for (const Vertex& vertex : job->vertices)
+                news.parallelisms[vertex.id] = vertex.parallelism;
+            AWAIT(context->stores().runs->remember({news}));
             QString downtime = u"Drey did not see how long the job was down"_s;
             if (!m_state.needsRestart && job->runningSince == m_state.runningSinceBefore)
                 downtime = u"The job did not restart"_s;

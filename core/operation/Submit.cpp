@@ -1,6 +1,5 @@
 #include "core/operation/Submit.h"
 
-#include "core/base/Arguments.h"
 #include "core/base/Format.h"
 
 #include <algorithm>
@@ -20,13 +19,15 @@ QString Submit::ifAbandoned() const
 
 Task<Result<Plan>> Submit::plan(PlanInput input)
 {
-    const auto valid = AWAIT(m_launch.checkInput());
-    CO_TRY(valid);
+    Plan plan;
+    plan.title = title();
+    plan.steps = AWAIT(m_launch.plan(&plan, input));
+    plan.steps << u"Watch the job, by the ID that Drey records first, until all its tasks run."_s;
+    if (plan.has(Check::Level::Blocker))
+        co_return plan;
     FlinkClient& flink = input.cluster->flink();
     const auto info = AWAIT(flink.info());
     CO_TRY(info);
-    Plan plan;
-    plan.title = title();
     if (const auto why = input.cluster->whyNot(Ability::Submit, *info)) {
         plan.block(*why);
         co_return plan;
@@ -34,14 +35,16 @@ Task<Result<Plan>> Submit::plan(PlanInput input)
 
     const auto jobs = AWAIT(flink.jobs());
     CO_TRY(jobs);
-    const auto wasUsed = [](const OperationRecord& record) {
-        return record.kind == kindName && record.state["launch"]["exists"].toBool();
+    const auto runs = AWAIT(input.stores.runs->all());
+    CO_TRY(runs);
+    const auto wasUsed = [&](const Run& run) {
+        return run.job == job() && run.wasSeen() && run.isOn(input.cluster->profile());
     };
     if (const auto same = std::ranges::find(*jobs, job(), &JobSummary::id); same != jobs->end())
         plan.block(
             u"The cluster already has a job with the ID %1, which is %2. Use a fresh ID for a new run."_s.arg(
                 job().text(), same->state.name));
-    else if (std::ranges::any_of(input.history, wasUsed))
+    else if (std::ranges::any_of(*runs, wasUsed))
         plan.block(
             u"An earlier run had the ID %1, and a new one would destroy its checkpoints. Use a fresh ID."_s.arg(
                 job().text()));
@@ -56,15 +59,6 @@ Task<Result<Plan>> Submit::plan(PlanInput input)
             plan.warn(free +
                       ", fewer than the job asks for. It will wait for slots, run on fewer, or fail."_L1);
     }
-    if (spec.allowNonRestoredState && !spec.restorePath.isEmpty())
-        plan.warn(u"State that no operator of this jar claims will be dropped."_s);
-
-    QString run = spec.entryClass.isEmpty() ? u"Run its main class"_s : "Run "_L1 + spec.entryClass;
-    if (!spec.arguments.isEmpty())
-        run += " with "_L1 + singleLine(joinArguments(spec.arguments));
-    run += spec.restorePath.isEmpty() ? u", from empty state"_s : ", restoring "_L1 + spec.restorePath;
-    plan.steps = QStringList{u"Upload %1."_s.arg(m_launch.jarName()), run + u'.',
-                             u"Watch the job, by the ID that Drey records first, until all its tasks run."_s};
     co_return plan;
 }
 

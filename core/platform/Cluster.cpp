@@ -1,5 +1,10 @@
 #include "core/platform/Cluster.h"
 
+#include "core/base/Async.h"
+#include "core/net/Url.h"
+#include "core/platform/RestPlatform.h"
+#include "core/storage/StorageRouter.h"
+
 namespace drey {
 
 namespace {
@@ -9,19 +14,62 @@ Task<Result<std::shared_ptr<HttpClient>>> routeOf(std::shared_ptr<Platform> plat
     co_return AWAIT(platform->route());
 }
 
+/// The cluster's credentials go to its own origin only. The proxy and the authorities serve every host.
+Profile historyProfileOf(Profile profile)
+{
+    if (!isSameOrigin(profile.url, profile.historyServer)) {
+        profile.authentication = Authentication::None;
+        profile.headers.clear();
+        profile.tls = {profile.tls.ca, {}, {}};
+    }
+    profile.url = profile.historyServer;
+    return profile;
+}
+
 } // namespace
 
-Cluster::Cluster(Profile profile, std::shared_ptr<Platform> platform, Pace pace)
-    : m_profile(std::move(profile)),
-      m_platform(std::move(platform)),
+Cluster::Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace)
+    : m_secrets(secrets),
       m_pace(pace),
-      m_flink([this] { return routeOf(m_platform); }, pace)
-{}
+      m_flink([this] { return routeOf(m_platform); }, pace),
+      m_history([this] { return routeOf(m_historyPlatform); }, pace)
+{
+    reconfigure(std::move(profile), std::move(platform));
+}
 
 void Cluster::reconfigure(Profile profile, std::shared_ptr<Platform> platform)
 {
     m_profile = std::move(profile);
     m_platform = std::move(platform);
+    m_historyPlatform = std::make_shared<RestPlatform>(historyProfileOf(m_profile), m_secrets);
+    m_storage.reset();
+}
+
+Task<Result<StoragePtr>> Cluster::storage()
+{
+    if (m_storage)
+        co_return m_storage;
+    const Profile profile = m_profile;
+    // Folders need no secret, so a locked keychain must not stand in their way.
+    Result<QString> stored;
+    if (profile.usesSecrets())
+        stored = AWAIT(m_secrets.read(secretKeyOf(profile)));
+    const ProfileSecrets secrets = ProfileSecrets::decode(stored.value_or(QString()));
+    Endpoint connection;
+    connection.proxy = profile.proxy;
+    if (!profile.proxy.userName().isEmpty())
+        connection.proxy.setPassword(secrets.proxyPassword);
+    if (!profile.storage.caFile.isEmpty()) {
+        const auto tls =
+            AWAIT(offload([ca = profile.storage.caFile] { return loadClientTls({ca, {}, {}}, {}); }));
+        CO_TRY(tls);
+        connection.tls = *tls;
+    }
+    const StoragePtr made = std::make_shared<StorageRouter>(profile.storage, secrets.s3SecretKey, connection,
+                                                            m_platform->isOnThisComputer());
+    if (stored && profile == m_profile)
+        m_storage = made;
+    co_return made;
 }
 
 std::optional<QString> Cluster::whyReadOnly() const

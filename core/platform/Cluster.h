@@ -2,21 +2,29 @@
 
 #include "core/flink/FlinkClient.h"
 #include "core/platform/Platform.h"
+#include "core/storage/Storage.h"
 #include "core/store/Profile.h"
+#include "core/store/SecretStore.h"
 
 namespace drey {
 
-/// A profile with its platform and its client. Whoever uses the client holds the cluster meanwhile.
+/// A profile with its platform, its clients and its storage. Whoever uses a client holds the cluster meanwhile.
 class Cluster
 {
 public:
-    Cluster(Profile profile, std::shared_ptr<Platform> platform, Pace pace);
+    Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
 
     [[nodiscard]] const Profile& profile() const { return m_profile; }
     [[nodiscard]] const Pace& pace() const { return m_pace; }
     [[nodiscard]] FlinkClient& flink() { return m_flink; }
+    /// Null when the profile names none.
+    [[nodiscard]] FlinkClient* historyServer()
+    {
+        return m_profile.historyServer.isEmpty() ? nullptr : &m_history;
+    }
+    Task<Result<StoragePtr>> storage();
 
     /// Takes an edited profile. Requests under way end on their old connections.
     void reconfigure(Profile profile, std::shared_ptr<Platform> platform);
@@ -28,8 +36,12 @@ public:
 private:
     Profile m_profile;
     std::shared_ptr<Platform> m_platform;
+    std::shared_ptr<Platform> m_historyPlatform;
+    SecretStore& m_secrets;
     Pace m_pace;
     FlinkClient m_flink;
+    FlinkClient m_history;
+    StoragePtr m_storage;
 };
 
 using ClusterPtr = std::shared_ptr<Cluster>;

@@ -41,6 +41,7 @@ public:
     void stop();
 
     Task<Result<std::shared_ptr<HttpClient>>> route() override;
+    [[nodiscard]] bool isOnThisComputer() const override { return true; }
 
     [[nodiscard]] const Status& status() const { return m_status; }
     [[nodiscard]] const QString& folder() const { return m_options.folder; }

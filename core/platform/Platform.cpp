@@ -4,7 +4,7 @@ namespace drey {
 
 QString needsAdaptiveScheduler()
 {
-    return u"Rescaling in place needs the adaptive scheduler (jobmanager.scheduler: adaptive, Flink 1.18 or later)."_s;
+    return u"Rescaling in place needs the adaptive scheduler (jobmanager.scheduler: adaptive, Flink 1.18 or later). Without it, rescale by a full restart from a savepoint (--restart)."_s;
 }
 
 std::optional<QString> Platform::whyNot(Ability ability, const ClusterInfo& info) const

@@ -7,7 +7,7 @@
 
 namespace drey {
 
-enum class Ability { Submit, RescaleInPlace, Cancel };
+enum class Ability { Submit, RescaleInPlace, Cancel, Snapshot };
 
 /// Whoever owns a cluster's jobs. It gives the route to Flink's REST API and says what can be done there, so
 /// operations and screens never ask which kind it is.
@@ -21,6 +21,8 @@ public:
 
     virtual Task<Result<std::shared_ptr<HttpClient>>> route() = 0;
 
+    /// Whether the cluster's `file:` paths may be this computer's.
+    [[nodiscard]] virtual bool isOnThisComputer() const { return false; }
     /// Why the cluster cannot do this, with the remedy; none when it can. The default is for jobs that nothing
     /// but their JobManager owns.
     [[nodiscard]] virtual std::optional<QString> whyNot(Ability ability, const ClusterInfo& info) const;

@@ -1,6 +1,7 @@
 #include "core/platform/RestPlatform.h"
 
 #include "core/base/Async.h"
+#include "core/net/Url.h"
 
 namespace drey {
 
@@ -41,6 +42,11 @@ Task<Result<std::shared_ptr<HttpClient>>> RestPlatform::route()
     CO_TRY(endpoint);
     m_http = std::make_shared<HttpClient>(*endpoint);
     co_return m_http;
+}
+
+bool RestPlatform::isOnThisComputer() const
+{
+    return isLoopback(m_profile.url) && m_profile.proxy.isEmpty();
 }
 
 } // namespace drey

@@ -13,6 +13,7 @@ public:
     RestPlatform(Profile profile, SecretStore& secrets) : m_profile(std::move(profile)), m_secrets(secrets) {}
 
     Task<Result<std::shared_ptr<HttpClient>>> route() override;
+    [[nodiscard]] bool isOnThisComputer() const override;
 
 private:
     Profile m_profile;

@@ -25,6 +25,11 @@ const QList<QStringList> migrations{
      u"CREATE INDEX operations_by_job ON operations (job_id)"_s,
      u"CREATE TABLE steps (operation_id TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL)"_s,
      u"CREATE INDEX steps_by_operation ON steps (operation_id)"_s},
+    {u"ALTER TABLE operations ADD COLUMN former_job TEXT NOT NULL DEFAULT ''"_s,
+     u"CREATE INDEX operations_by_former_job ON operations (former_job)"_s, uR"(CREATE TABLE runs (
+            job_id TEXT NOT NULL, cluster_id TEXT NOT NULL, cluster_url TEXT NOT NULL, seen_at INTEGER NOT NULL,
+            facts TEXT NOT NULL))"_s,
+     u"CREATE INDEX runs_by_job ON runs (job_id)"_s},
 };
 
 } // namespace

@@ -7,9 +7,18 @@ namespace drey {
 namespace {
 
 const QStringList verdictNames{u"pending"_s, u"converged"_s, u"failed"_s, u"refused"_s};
-const QString columns = u"id, revision, kind, title, cluster_id, cluster_name, cluster_url, ca_file, job_id, "
-                        "job_name, user, requested_at, ended_at, verdict, reason, superseded_by, state"_s;
-const QString sameJob = u"job_id = ? AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
+const QString columns =
+    u"id, revision, kind, title, cluster_id, cluster_name, cluster_url, ca_file, job_id, "
+    "job_name, user, requested_at, ended_at, verdict, reason, superseded_by, state, former_job"_s;
+const QString sameJob =
+    u"(job_id IN (?, ?) OR former_job IN (?, ?)) AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
+
+/// The values for sameJob. An empty ID matches nothing.
+QVariantList keyOf(const JobId& job, const JobId& other, const QString& clusterId, const QString& clusterUrl)
+{
+    const auto value = [](const JobId& id) { return id.isEmpty() ? QVariant() : QVariant(id.text()); };
+    return {value(job), value(other), value(job), value(other), clusterId, clusterUrl};
+}
 
 OperationRecord recordOf(const QVariantList& row)
 {
@@ -32,6 +41,7 @@ OperationRecord recordOf(const QVariantList& row)
     record.reason = next().toString();
     record.supersededBy = next().toString();
     record.state = QJsonDocument::fromJson(next().toString().toUtf8()).object();
+    record.formerJob = JobId::orEmpty(next().toString());
     return record;
 }
 
@@ -63,7 +73,7 @@ Result<OperationRecord> store(Transaction& transaction, const OperationRecord& r
     const qint64 revision =
         transaction.run(u"SELECT MAX(revision) FROM operations"_s).value(0).value(0).toLongLong();
     transaction.run(
-        u"INSERT INTO operations (%1) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (id) DO "
+        u"INSERT INTO operations (%1) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (id) DO "
         "UPDATE SET (revision, job_id, job_name, ended_at, verdict, reason, superseded_by, state) = "
         "(excluded.revision, excluded.job_id, excluded.job_name, excluded.ended_at, excluded.verdict, "
         "excluded.reason, excluded.superseded_by, excluded.state)"_s.arg(columns),
@@ -71,7 +81,8 @@ Result<OperationRecord> store(Transaction& transaction, const OperationRecord& r
          record.clusterUrl, record.caFile, record.job.text(), record.jobName, record.user,
          toEpochMs(record.requestedAt), record.isPending() ? QVariant() : QVariant(time),
          verdictName(record.verdict), record.reason, record.supersededBy,
-         QString::fromUtf8(QJsonDocument(record.state).toJson(QJsonDocument::Compact))});
+         QString::fromUtf8(QJsonDocument(record.state).toJson(QJsonDocument::Compact)),
+         record.formerJob.text()});
     if (!step.isEmpty())
         transaction.run(u"INSERT INTO steps VALUES (?, ?, ?)"_s, {record.id, time, step});
     return selectOne(transaction, record.id);
@@ -89,8 +100,9 @@ Task<Result<OperationRecord>> Journal::add(OperationRecord record, QString super
     return m_database.write([record, supersedes](Transaction& transaction) -> Result<OperationRecord> {
         if (!record.isPending())
             return store(transaction, record, {});
-        for (OperationRecord& other : select(transaction, sameJob + " AND verdict = 'pending'"_L1,
-                                             {record.job.text(), record.clusterId, record.clusterUrl})) {
+        for (OperationRecord& other :
+             select(transaction, sameJob + " AND verdict = 'pending'"_L1,
+                    keyOf(record.job, record.formerJob, record.clusterId, record.clusterUrl))) {
             if (other.id != supersedes)
                 return fail(
                     ErrorKind::Conflict,
@@ -128,7 +140,7 @@ Task<Result<OperationRecords>> Journal::changedSince(qint64 revision, int limit)
 Task<Result<OperationRecords>> Journal::onJob(JobId job, QString clusterId, QString clusterUrl)
 {
     return m_database.read([job, clusterId, clusterUrl](Transaction& transaction) -> Result<OperationRecords> {
-        return select(transaction, sameJob, {job.text(), clusterId, clusterUrl});
+        return select(transaction, sameJob, keyOf(job, {}, clusterId, clusterUrl));
     });
 }
 

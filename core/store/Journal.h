@@ -33,6 +33,8 @@ struct OperationRecord {
     QString clusterUrl;
     QString caFile; ///< With the URL, all that is needed to find a cluster that has no profile again.
     JobId job;
+    /// The run that `job` takes over from, or will.
+    JobId formerJob;
     QString jobName;
     QString user;
     Instant requestedAt;
@@ -46,6 +48,10 @@ struct OperationRecord {
     std::vector<OperationStep> steps;
 
     [[nodiscard]] bool isPending() const { return verdict == Verdict::Pending; }
+    [[nodiscard]] bool concerns(const JobId& id) const
+    {
+        return !id.isEmpty() && (job == id || formerJob == id);
+    }
     /// Whether it is on the cluster that has this profile ID or this URL.
     [[nodiscard]] bool isOn(const QString& profileId, const QString& url) const
     {

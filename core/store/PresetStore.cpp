@@ -14,8 +14,9 @@ const YamlFormat format{u"presets"_s, 1};
 
 Preset readPreset(const YAML::Node& node)
 {
-    static const QStringList keys = u"name jar entryClass arguments parallelism configuration restorePath "
-                                    "allowNonRestoredState secretKey"_s.split(u' ');
+    static const QStringList keys =
+        u"name jar onCluster entryClass arguments parallelism configuration restorePath "
+        "allowNonRestoredState secretKey"_s.split(u' ');
     const YamlMap map(node, keys);
     Preset preset;
     preset.name = map.text(u"name"_s);
@@ -23,6 +24,7 @@ Preset readPreset(const YAML::Node& node)
         map.reject(u"name"_s, u"a preset needs a name"_s);
     preset.secretKey = map.text(u"secretKey"_s);
     preset.spec.jar = map.text(u"jar"_s);
+    preset.spec.isOnCluster = map.flag(u"onCluster"_s);
     preset.spec.entryClass = map.text(u"entryClass"_s);
     preset.spec.arguments = map.texts(u"arguments"_s);
     if (const QString text = map.text(u"parallelism"_s); !text.isEmpty())
@@ -39,6 +41,8 @@ void writePreset(YAML::Emitter& out, const Preset& preset)
     out << YAML::BeginMap;
     emitField(out, "name", preset.name);
     emitField(out, "jar", spec.jar);
+    if (spec.isOnCluster)
+        out << "onCluster" << true;
     emitField(out, "entryClass", spec.entryClass);
     out << "arguments" << YAML::Flow << YAML::BeginSeq;
     for (const QString& argument : spec.arguments)

@@ -14,8 +14,8 @@ namespace drey {
 
 bool Profile::usesSecrets() const
 {
-    return authentication != Authentication::None || keyHasPassphrase || !proxy.userName().isEmpty() ||
-           std::ranges::any_of(headers, &ProfileHeader::secret);
+    return authentication != Authentication::None || keyHasPassphrase || !storage.s3.accessKey.isEmpty() ||
+           !proxy.userName().isEmpty() || std::ranges::any_of(headers, &ProfileHeader::secret);
 }
 
 Profile Profile::local()
@@ -46,15 +46,19 @@ QString ProfileSecrets::encode() const
     const QJsonObject json{{"credential", credential},
                            {"keyPassphrase", keyPassphrase},
                            {"proxyPassword", proxyPassword},
-                           {"headers", values}};
+                           {"headers", values},
+                           {"s3SecretKey", s3SecretKey}};
     return QString::fromUtf8(QJsonDocument(json).toJson(QJsonDocument::Compact));
 }
 
 ProfileSecrets ProfileSecrets::decode(const QString& encoded)
 {
     const QJsonDocument json = QJsonDocument::fromJson(encoded.toUtf8());
-    ProfileSecrets secrets{
-        json["credential"].toString(), json["keyPassphrase"].toString(), json["proxyPassword"].toString(), {}};
+    ProfileSecrets secrets{json["credential"].toString(),
+                           json["keyPassphrase"].toString(),
+                           json["proxyPassword"].toString(),
+                           {},
+                           json["s3SecretKey"].toString()};
     const QJsonObject values = json["headers"].toObject();
     for (auto each = values.begin(); each != values.end(); ++each)
         secrets.headers[each.key()] = each->toString();
@@ -85,6 +89,12 @@ Result<> validate(const Profile& profile, const ProfileSecrets& secrets)
         return bad(u"A client key needs its certificate. Choose that file too."_s);
     if (profile.tls != TlsFiles() && profile.url.scheme() != "https"_L1)
         return bad(u"Certificates are used over TLS only. Start the URL with https://, or take them out."_s);
+    const QString folders = profile.storage.checkpointFolder + u' ' + profile.storage.savepointFolder;
+    if (maskSecrets(folders) != folders)
+        return bad(
+            u"A folder holds a secret, which must not stand in a file. Enter the store's keys instead."_s);
+    if (!secrets.s3SecretKey.isEmpty() && profile.storage.s3.accessKey.isEmpty())
+        return bad(u"A secret key needs its access key. Enter that too."_s);
     for (const ProfileHeader& header : profile.headers) {
         TRY(checkHeader(header.name, header.value + secrets.headers.value(header.name)));
         if (header.secret ? !header.value.isEmpty() : isSensitiveName(header.name))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/net/ClientTls.h"
+#include "core/storage/StorageSettings.h"
 
 #include <QMap>
 #include <QUrl>
@@ -40,6 +41,9 @@ struct Profile {
     QString user;
     std::vector<ProfileHeader> headers;
     QUrl proxy;
+    StorageSettings storage;
+    QUrl historyServer;
+    QString flinkCli; ///< The program that submits Python scripts of this computer.
 
     [[nodiscard]] bool usesSecrets() const;
 
@@ -55,6 +59,7 @@ struct ProfileSecrets {
     QString keyPassphrase;
     QString proxyPassword;
     QMap<QString, QString> headers;
+    QString s3SecretKey = {};
 
     [[nodiscard]] QString encode() const;
     static ProfileSecrets decode(const QString& encoded);

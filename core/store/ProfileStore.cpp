@@ -23,14 +23,63 @@ QString nameKey(const QString& name)
     return name.toCaseFolded();
 }
 
+const QStringList addressingNames{u"automatic"_s, u"path"_s, u"host"_s};
+
+QString pathIn(const YamlMap& map, const QString& key, const QDir& folder)
+{
+    const QString text = map.text(key);
+    if (text.startsWith("~/"_L1))
+        return QDir::home().filePath(text.mid(2));
+    return text.isEmpty() ? text : QDir::cleanPath(folder.absoluteFilePath(text));
+}
+
+QUrl urlIn(const YamlMap& map, const QString& key)
+{
+    return map.text(key).isEmpty() ? QUrl() : map.require(key, parseBaseUrl(map.text(key)));
+}
+
+StorageSettings readStorage(const YamlMap& map, const QDir& folder)
+{
+    StorageSettings storage;
+    storage.mappings = map.require(u"mappings"_s, parseMappings(map.texts(u"mappings"_s)));
+    const QString addressing = map.text(u"s3Addressing"_s).toLower();
+    if (!addressing.isEmpty() && !addressingNames.contains(addressing))
+        map.reject(u"s3Addressing"_s, u"s3Addressing must be automatic, path or host"_s);
+    storage.s3 = {
+        urlIn(map, u"s3Endpoint"_s), map.text(u"s3Region"_s),
+        static_cast<S3Settings::Addressing>(std::max<qsizetype>(addressingNames.indexOf(addressing), 0)),
+        map.text(u"s3AccessKey"_s), map.text(u"awsProfile"_s)};
+    for (const QString& address : map.texts(u"webHdfs"_s))
+        storage.webHdfs << map.require(u"webHdfs"_s, parseBaseUrl(address));
+    storage.hdfsUser = map.text(u"hdfsUser"_s);
+    storage.caFile = pathIn(map, u"storageCaFile"_s, folder);
+    storage.checkpointFolder = map.text(u"checkpointFolder"_s);
+    storage.savepointFolder = map.text(u"savepointFolder"_s);
+    return storage;
+}
+
+void writeStorage(YAML::Emitter& out, const StorageSettings& storage)
+{
+    QStringList mappings;
+    for (const auto& [from, to] : storage.mappings.asKeyValueRange())
+        mappings << from + " = "_L1 + to;
+    emitList(out, "mappings", mappings);
+    emitField(out, "s3Endpoint", storage.s3.endpoint.toString(QUrl::FullyEncoded));
+    emitField(out, "s3Region", storage.s3.region);
+    if (storage.s3.addressing != S3Settings::Addressing::Automatic)
+        emitField(out, "s3Addressing", addressingNames.at(static_cast<int>(storage.s3.addressing)));
+    emitField(out, "s3AccessKey", storage.s3.accessKey);
+    emitField(out, "awsProfile", storage.s3.awsProfile);
+    emitList(out, "webHdfs", QUrl::toStringList(storage.webHdfs, QUrl::FullyEncoded));
+    emitField(out, "hdfsUser", storage.hdfsUser);
+    emitField(out, "storageCaFile", storage.caFile);
+    emitField(out, "checkpointFolder", storage.checkpointFolder);
+    emitField(out, "savepointFolder", storage.savepointFolder);
+}
+
 Profile readProfile(const YamlMap& map, const QDir& folder)
 {
-    const auto path = [&](const QString& key) {
-        const QString text = map.text(key);
-        if (text.startsWith("~/"_L1))
-            return QDir::home().filePath(text.mid(2));
-        return text.isEmpty() ? text : QDir::cleanPath(folder.absoluteFilePath(text));
-    };
+    const auto path = [&](const QString& key) { return pathIn(map, key, folder); };
     Profile profile;
     profile.name = map.text(u"name"_s);
     profile.id = JobId::orEmpty(map.text(u"id"_s)).text();
@@ -54,6 +103,9 @@ Profile readProfile(const YamlMap& map, const QDir& folder)
     }
     if (const QString proxy = map.text(u"proxy"_s); !proxy.isEmpty())
         profile.proxy = map.require(u"proxy"_s, parseProxyUrl(proxy));
+    profile.storage = readStorage(map, folder);
+    profile.historyServer = urlIn(map, u"historyServer"_s);
+    profile.flinkCli = map.text(u"flinkCli"_s).contains(u'/') ? path(u"flinkCli"_s) : map.text(u"flinkCli"_s);
     if (const auto valid = validate(profile); !valid)
         map.reject(u"name"_s, valid.error().message);
     return profile;
@@ -76,6 +128,9 @@ void writeProfile(YAML::Emitter& out, const Profile& profile)
         emitField(out, "authentication", authenticationNames.at(static_cast<int>(profile.authentication)));
     emitField(out, "user", profile.user);
     emitField(out, "proxy", profile.proxy.toString(QUrl::FullyEncoded | QUrl::RemovePassword));
+    writeStorage(out, profile.storage);
+    emitField(out, "historyServer", profile.historyServer.toString(QUrl::FullyEncoded));
+    emitField(out, "flinkCli", profile.flinkCli);
     if (!profile.headers.empty()) {
         out << "headers" << YAML::BeginSeq;
         for (const ProfileHeader& header : profile.headers) {
@@ -93,8 +148,10 @@ void writeProfile(YAML::Emitter& out, const Profile& profile)
 
 Result<Profiles> readProfiles(const QString& path)
 {
-    static const QStringList keys = u"name id url colour readOnly caFile clientCertificate clientKey "
-                                    "keyHasPassphrase authentication user proxy headers"_s.split(u' ');
+    static const QStringList keys =
+        u"name id url colour readOnly caFile clientCertificate clientKey "
+        "keyHasPassphrase authentication user proxy headers mappings s3Endpoint s3Region s3Addressing s3AccessKey awsProfile webHdfs hdfsUser storageCaFile checkpointFolder savepointFolder historyServer flinkCli"_s
+            .split(u' ');
     Profiles profiles;
     QSet<QString> names;
     QSet<QString> ids;

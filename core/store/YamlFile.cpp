@@ -5,6 +5,7 @@
 
 #include <QFileInfo>
 #include <QLockFile>
+#include <QRegularExpression>
 #include <yaml-cpp/depthguard.h>
 
 namespace drey {
@@ -193,6 +194,16 @@ void emitField(YAML::Emitter& out, const char* key, const QString& text)
         return;
     out << key;
     emitText(out, text);
+}
+
+void emitList(YAML::Emitter& out, const char* key, const QStringList& texts)
+{
+    if (texts.isEmpty())
+        return;
+    out << key << YAML::BeginSeq;
+    for (const QString& text : texts)
+        emitText(out, text);
+    out << YAML::EndSeq;
 }
 
 } // namespace drey

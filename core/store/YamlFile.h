@@ -61,4 +61,7 @@ void emitText(YAML::Emitter& out, const QString& text);
 /// Emits `key: "text"`, or nothing when the text is empty.
 void emitField(YAML::Emitter& out, const char* key, const QString& text);
 
+/// The same for a list.
+void emitList(YAML::Emitter& out, const char* key, const QStringList& texts);
+
 } // namespace drey

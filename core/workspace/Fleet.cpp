@@ -1,10 +1,12 @@
 #include "core/workspace/Fleet.h"
 
+#include "core/operation/NextRun.h"
 #include "core/operation/Submit.h"
+#include "core/recovery/Lineage.h"
 
 namespace drey {
 
-Fleet::Fleet(Workspace& workspace) : m_workspace(workspace)
+Fleet::Fleet(Workspace& workspace) : m_workspace(workspace), m_recorder(workspace.runs())
 {
     m_announcement.setSingleShot(true);
     m_announcement.setInterval(50ms);
@@ -35,6 +37,7 @@ Task<> Fleet::keepLoading()
         const auto problem = loaded ? std::nullopt : std::optional(loaded.error());
         if (std::exchange(m_profileProblem, problem) != problem)
             announce();
+        AWAIT(m_recorder.synchronise(&m_ordered));
         AWAIT(delay(m_workspace.pace().round));
     }
 }
@@ -71,10 +74,14 @@ void Fleet::onOperationChanged(const QString& id)
     ClusterMonitor* watching = monitor(record.clusterId);
     if (wasPending && m_stepsSeen[id] != steps && watching != nullptr)
         watching->refresh();
-    if (record.isPending())
+    const JobId before = m_jobsSeen.take(id);
+    m_stepsSeen.remove(id);
+    if (record.isPending()) {
         m_stepsSeen[id] = steps;
-    else
-        m_stepsSeen.remove(id);
+        m_jobsSeen[id] = record.job;
+    }
+    if (!before.isEmpty() && before != record.job)
+        emit continued({record.clusterId, before}, record.job);
     announce();
 }
 
@@ -104,13 +111,45 @@ std::optional<QString> Fleet::whyNot(Ability ability, const JobRef& ref) const
     return watching->cluster()->whyNot(ability, *snapshot.info.value);
 }
 
+std::optional<QString> Fleet::whyNotRecover(const JobRef& ref) const
+{
+    if (ref.job.isEmpty())
+        return u"Open a job first."_s;
+    if (const auto why = whyNot(Ability::Submit, ref))
+        return why;
+    const JobStatus* job = monitor(ref.cluster)->snapshot().job(ref.job);
+    if (job != nullptr && !job->vanished && !job->summary.state.hasEnded())
+        return u"The job is alive. Stop or cancel it first."_s;
+    return std::nullopt;
+}
+
+std::optional<QString> Fleet::whyNotUpgrade(const JobRef& ref) const
+{
+    const auto why = whyNot(Ability::Cancel, ref);
+    return why ? why : whyNot(Ability::Submit, ref);
+}
+
+bool Fleet::rescalesByRestart(const JobRef& ref) const
+{
+    return whyNot(Ability::RescaleInPlace, ref) == needsAdaptiveScheduler() && !whyNotUpgrade(ref);
+}
+
+Task<JobSpec> Fleet::keptSpec(JobRef ref)
+{
+    const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
+    const auto runs = AWAIT(m_workspace.runs().all());
+    const Lineage lineage(runs.value_or(Runs()), cluster->profile());
+    co_return AWAIT(
+        specOf(lineage.find(ref.job) != nullptr ? *lineage.find(ref.job) : Run(), &m_workspace.secrets()));
+}
+
 std::vector<const OperationStatus*> Fleet::operationsOn(const JobRef& ref) const
 {
     const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
     const QString url = cluster ? cluster->profile().url.toString() : QString();
     auto found = m_workspace.operations().all();
     std::erase_if(found, [&](const OperationStatus* status) {
-        return status->record.job != ref.job || !status->record.isOn(ref.cluster, url);
+        return !status->record.concerns(ref.job) || !status->record.isOn(ref.cluster, url);
     });
     return found;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/monitor/ClusterMonitor.h"
+#include "core/workspace/RunRecorder.h"
 #include "core/workspace/Workspace.h"
 
 #include <QTimer>
@@ -32,6 +33,12 @@ public:
 
     /// Why this cannot be done to the job or the cluster now; none when it can.
     [[nodiscard]] std::optional<QString> whyNot(Ability ability, const JobRef& ref) const;
+    [[nodiscard]] std::optional<QString> whyNotRecover(const JobRef& ref) const;
+    [[nodiscard]] std::optional<QString> whyNotUpgrade(const JobRef& ref) const;
+    /// The job cannot be rescaled in place, but can by a restart from a savepoint.
+    [[nodiscard]] bool rescalesByRestart(const JobRef& ref) const;
+    /// What Drey submitted the job with; empty if it did not.
+    Task<JobSpec> keptSpec(JobRef ref);
     /// The operations on a job, newest first.
     [[nodiscard]] std::vector<const OperationStatus*> operationsOn(const JobRef& ref) const;
 
@@ -47,6 +54,8 @@ public:
 signals:
     /// The clusters have changed, or what is known of one. Many changes in a short time give one signal.
     void updated();
+    /// A pending operation has moved on from one run of a job to the next.
+    void continued(const drey::JobRef& from, const drey::JobId& to);
     void sampleSubmitted(const drey::JobRef& job);
 
 private:
@@ -61,8 +70,10 @@ private:
     std::vector<ClusterMonitor*> m_ordered;
     QHash<QString, QUrl> m_urls;
     QHash<QString, size_t> m_stepsSeen;
+    QHash<QString, JobId> m_jobsSeen;
     std::optional<Error> m_profileProblem;
     QTimer m_announcement;
+    RunRecorder m_recorder;
     Task<> m_loading;
     Task<> m_startingLocal;
 };

@@ -17,12 +17,16 @@ Workspace::Workspace(const Options& options)
       m_secrets(options.useKeychain),
       m_database(m_folders.data + "/drey.sqlite"_L1),
       m_journal(m_database),
+      m_runs(m_database),
       m_localCluster(std::make_shared<LocalCluster>(
           LocalCluster::Options{m_folders.data + "/local"_L1, m_folders.cache,
                                 FlinkSources::fromEnvironment(m_folders.cache), options.localSettings})),
-      m_operations({&m_journal, &m_secrets}, m_folders.data + "/locks"_L1, m_pace)
+      m_operations({&m_journal, &m_secrets, &m_runs, JarStore(m_folders.data + "/jars"_L1),
+                    [this](const QString& id, const QString& url) { return clusterOf(id, url); }},
+                   m_folders.data + "/locks"_L1, m_pace)
 {
-    m_clusters[Profile::local().id] = std::make_shared<Cluster>(Profile::local(), m_localCluster, m_pace);
+    m_clusters[Profile::local().id] =
+        std::make_shared<Cluster>(Profile::local(), m_localCluster, m_secrets, m_pace);
 }
 
 void Workspace::adopt(const Profile& profile)
@@ -31,7 +35,7 @@ void Workspace::adopt(const Profile& profile)
     if (const ClusterPtr known = cluster(profile.id))
         known->reconfigure(profile, platform);
     else
-        m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_pace);
+        m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_secrets, m_pace);
 }
 
 Task<Result<>> Workspace::loadProfiles()
@@ -169,11 +173,9 @@ Result<ClusterPtr> Workspace::clusterAt(const QString& url, const QString& caFil
     return cluster(profile.id);
 }
 
-ClusterPtr Workspace::clusterOf(const OperationRecord& record)
+ClusterPtr Workspace::clusterOf(const QString& id, const QString& url, const QString& caFile)
 {
-    if (record.clusterId == Profile::temporary(QUrl(record.clusterUrl)).id)
-        return clusterAt(record.clusterUrl, record.caFile).value_or(nullptr);
-    return cluster(record.clusterId);
+    return id == Profile::temporary(QUrl(url)).id ? clusterAt(url, caFile).value_or(nullptr) : cluster(id);
 }
 
 void Workspace::resumeOperations(const std::optional<QStringList>& only)

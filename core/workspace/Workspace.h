@@ -27,6 +27,7 @@ public:
     [[nodiscard]] const Folders& folders() const { return m_folders; }
     [[nodiscard]] const Pace& pace() const { return m_pace; }
     [[nodiscard]] OperationRunner& operations() { return m_operations; }
+    [[nodiscard]] RunStore& runs() { return m_runs; }
     [[nodiscard]] SecretStore& secrets() { return m_secrets; }
     [[nodiscard]] LocalCluster& localCluster() { return *m_localCluster; }
 
@@ -52,7 +53,10 @@ public:
     Result<ClusterPtr> clusterAt(const QString& url, const QString& caFile = {});
 
     /// Null when the operation's profile has been removed.
-    ClusterPtr clusterOf(const OperationRecord& record);
+    ClusterPtr clusterOf(const OperationRecord& record)
+    {
+        return clusterOf(record.clusterId, record.clusterUrl, record.caFile);
+    }
 
     /// Follows the pending operations, all or those with these IDs, that no Drey follows.
     void resumeOperations(const std::optional<QStringList>& only = std::nullopt);
@@ -61,6 +65,7 @@ signals:
     void clustersChanged();
 
 private:
+    ClusterPtr clusterOf(const QString& id, const QString& url, const QString& caFile = {});
     void adopt(const Profile& profile);
     Task<Result<>> replacePreset(QString name, std::optional<Preset> preset);
 
@@ -71,6 +76,7 @@ private:
     SecretStore m_secrets;
     Database m_database;
     Journal m_journal;
+    RunStore m_runs;
     std::shared_ptr<LocalCluster> m_localCluster;
     Profiles m_saved;
     int m_loads = 0;

@@ -43,11 +43,11 @@ private slots:
             {{"submit", sandbox.jar(), "--from", ""}, "--from is empty"},
             {{"cancel", "orders", "--timeout", "x"}, "--timeout"}};
         for (const auto& [arguments, cause] : cases) {
-            const Run run = sandbox.cli(QStringList{"--url", flink.url()} + arguments);
+            const Exited run = sandbox.cli(QStringList{"--url", flink.url()} + arguments);
             VERIFY_HAS(run.verdict(), cause);
             QCOMPARE(run.exit, 2);
         }
-        const Run planned = sandbox.cli({"--url", flink.url(), "rescale", "orders", "enr=2", "--plan"});
+        const Exited planned = sandbox.cli({"--url", flink.url(), "rescale", "orders", "enr=2", "--plan"});
         QCOMPARE(planned.exit, 0);
         VERIFY_HAS(planned.json["plan"]["title"].toString(), "Enrich 1 → 2");
         QCOMPARE(sandbox.cli({"profile", "add", "prod", "--url", flink.url(), "--read-only"}).exit, 0);
@@ -60,13 +60,13 @@ private slots:
         const Sandbox sandbox;
         FakeFlink flink;
         FakeFlink::Job& job = flink.addJob();
-        const Run pending =
+        const Exited pending =
             sandbox.cli({"--url", flink.url(), "rescale", "orders", "all=2", "Sink=1", "--timeout", "2"});
         VERIFY_HAS(pending.verdict(), "pending: Waiting for the scheduler");
         QCOMPARE(pending.exit, 3);
         QCOMPARE(pending.job(), job.id);
         job.rescale();
-        const Run resumed = sandbox.cli({"operations", "resume"});
+        const Exited resumed = sandbox.cli({"operations", "resume"});
         QCOMPARE(resumed.exit, 0);
         VERIFY_HAS(resumed.json["operations"][0]["reason"].toString(),
                    "Source 1 → 2, Enrich 1 → 2, Sink 1 → 1");

@@ -25,7 +25,7 @@ private slots:
             return sandbox.cli(QStringList{"--url", flink.url(), "--timeout", "120"} + arguments);
         };
 
-        const Run submitted = cli({"submit", flink.sampleJar(), "--", "--name", "orders"});
+        const Exited submitted = cli({"submit", flink.sampleJar(), "--", "--name", "orders"});
         VERIFY_HAS(submitted.verdict(), "converged: \"orders\" runs with 4 tasks");
         const JobId job = submitted.job();
         const Proof before = flink.proof(job);
@@ -37,7 +37,7 @@ private slots:
         VERIFY_HAS(cli({"rescale", "orders", "all=2"}).verdict(), "converged");
         QCOMPARE(flink.running(job), "2 2 2 2");
 
-        const Run tooMany = cli({"rescale", "orders", "score=8"});
+        const Exited tooMany = cli({"rescale", "orders", "score=8"});
         VERIFY_HAS(tooMany.verdict(), "failed: Score 4 of 8: no free slots");
         QCOMPARE(tooMany.exit, 1);
         QCOMPARE(flink.running(job), "2 2 4 2");
@@ -48,7 +48,7 @@ private slots:
         QCOMPARE(after.createdAt, before.createdAt);
         QVERIFY(after.restored >= before.counted);
 
-        const Run cancelled = cli({"cancel", "orders"});
+        const Exited cancelled = cli({"cancel", "orders"});
         VERIFY_HAS(cancelled.verdict(), "converged: The job is CANCELED");
         QVERIFY(QFileInfo::exists(QUrl(cancelled.json["path"].toString()).path() + "/_metadata"));
     }

@@ -91,7 +91,7 @@ private slots:
         QVERIFY(eventually([&] { return proxy.count("POST", "/run") == 1; }, 30s));
         drey->kill();
         QVERIFY(drey->waitForFinished());
-        const Run resumed = sandbox.cli({"operations", "resume"});
+        const Exited resumed = sandbox.cli({"operations", "resume"});
         QCOMPARE(resumed.json["operations"][0]["verdict"], "converged");
         QCOMPARE(proxy.count("POST", "/run"), 1);
         QCOMPARE(m_flink.countJobs("killed"), 1);

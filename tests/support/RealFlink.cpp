@@ -2,6 +2,7 @@
 
 #include "core/base/System.h"
 #include "core/platform/JavaTools.h"
+#include "tests/support/Programs.h"
 #include "tests/support/Test.h"
 
 namespace drey::test {
@@ -17,6 +18,8 @@ LocalCluster::Options optionsFor(const QString& folder, const QString& version, 
                                   {{u"execution.checkpointing.interval"_s, u"2s"_s}}};
     options.sources.version = version;
     options.sources.home.clear();
+    // A restarted JobManager keeps its address.
+    options.settings[u"rest.port"_s] = freePort();
     options.settings.insert(settings);
     return options;
 }
@@ -84,6 +87,23 @@ Proof RealFlink::proof(const JobId& job)
         },
         60s);
     return proof;
+}
+
+bool RealFlink::awaitState(const JobId& job, const QString& wanted)
+{
+    return eventually([&] { return state(job) == wanted; }, 60s);
+}
+
+qsizetype RealFlink::countAlive()
+{
+    return std::ranges::count_if(wait(m_client.jobs()).value_or(std::vector<JobSummary>()),
+                                 [](const JobSummary& job) { return !job.state.hasEnded(); });
+}
+
+Proof RealFlink::checkpointedProof(const JobId& job)
+{
+    const Proof seen = proof(job);
+    return awaitCheckpoint(job) ? seen : Proof();
 }
 
 bool RealFlink::clear()

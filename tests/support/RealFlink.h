@@ -12,6 +12,11 @@ struct Proof {
     qint64 createdAt = 0; ///< The same for as long as the state is kept.
     qint64 restored = 0;
     qint64 counted = 0;
+
+    [[nodiscard]] bool continues(const Proof& before) const
+    {
+        return before.counted > 0 && createdAt == before.createdAt && restored >= before.counted;
+    }
 };
 
 /// A real Flink session cluster on loopback. Its release is fetched on first use.
@@ -39,6 +44,10 @@ public:
     bool awaitCheckpoint(const JobId& job);
     /// Waits until the job's present tasks have seen every customer.
     Proof proof(const JobId& job);
+    /// A proof that a completed checkpoint holds.
+    Proof checkpointedProof(const JobId& job);
+    bool awaitState(const JobId& job, const QString& wanted);
+    qsizetype countAlive();
     /// Cancels every job, and waits until all slots are free.
     bool clear();
 

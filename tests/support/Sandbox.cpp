@@ -86,7 +86,7 @@ Command Sandbox::command(const QString& program, const QStringList& arguments) c
     return {QCoreApplication::applicationDirPath() + u'/' + program, arguments, 5min, environment};
 }
 
-Run Sandbox::cli(const QStringList& arguments) const
+Exited Sandbox::cli(const QStringList& arguments) const
 {
     const Command line = command(u"drey-cli"_s, QStringList{u"--json"_s} + arguments);
     const ChildProcess process;

@@ -12,7 +12,7 @@ namespace drey::test {
 Pace quickPace();
 
 /// A run of one of Drey's programs.
-struct Run {
+struct Exited {
     int exit = -1;
     QJsonValue json;
     QString output; ///< Both channels.
@@ -52,7 +52,7 @@ public:
 
     [[nodiscard]] Command command(const QString& program, const QStringList& arguments) const;
     /// Runs `drey-cli --json ARGUMENTS` to its end.
-    [[nodiscard]] Run cli(const QStringList& arguments) const;
+    [[nodiscard]] Exited cli(const QStringList& arguments) const;
 
     QProcessEnvironment environment;
     Workspace::Options options;

@@ -85,6 +85,7 @@ void Window::choose(const QString& comboBox, const QString& item)
              qPrintable(item));
     box->setCurrentIndex(box->findText(item, Qt::MatchContains));
     emit box->activated(box->currentIndex());
+    emit box->textActivated(box->currentText());
 }
 
 void Window::clickRow(const QString& table, const QString& part, Qt::KeyboardModifiers modifiers)

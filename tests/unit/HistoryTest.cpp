@@ -4,6 +4,7 @@
 #include "ui/charts/ChartData.h"
 
 #include <QJsonDocument>
+#include <QJsonObject>
 
 namespace {
 

@@ -7,6 +7,7 @@
 #include "core/net/Url.h"
 #include "tests/support/Test.h"
 
+#include <QJsonDocument>
 #include <QRandomGenerator>
 
 class TextTest : public QObject

@@ -49,7 +49,7 @@ QPushButton* ActionTable::button(Action id, const char* role) const
     return made;
 }
 
-QToolButton* ActionTable::menuButton(const char* name, std::initializer_list<Action> ids) const
+QToolButton* ActionTable::menuButton(const char* name, const QList<Action>& ids) const
 {
     QToolButton* made = iconButton(u"three-dots"_s, u"More"_s, name, {});
     auto* menu = new QMenu(made);

@@ -13,8 +13,14 @@ namespace drey::ui {
 enum class Action {
     Submit,
     Rescale,
+    Savepoint,
+    Recover,
+    Upgrade,
+    Stop,
+    Checkpoint,
     Cancel,
     CopyJobId,
+    BrowseStorage,
     AddCluster,
     EditCluster,
     RemoveCluster,
@@ -29,6 +35,10 @@ enum class Action {
     SwitchTheme,
     Quit,
 };
+
+/// What a list of jobs offers for those that are marked.
+inline const QList<Action> jobActions{Action::Rescale, Action::Savepoint,  Action::Recover, Action::Upgrade,
+                                      Action::Stop,    Action::Checkpoint, Action::Cancel,  Action::CopyJobId};
 
 /// Everything that the user can do. Buttons, menus, shortcuts and the search all come from this one table.
 class ActionTable
@@ -53,7 +63,7 @@ public:
     [[nodiscard]] const std::map<Action, Entry>& entries() const { return m_entries; }
     [[nodiscard]] QAction* action(Action id) const { return m_actions.at(id); }
     [[nodiscard]] QPushButton* button(Action id, const char* role = "") const;
-    [[nodiscard]] QToolButton* menuButton(const char* name, std::initializer_list<Action> ids) const;
+    [[nodiscard]] QToolButton* menuButton(const char* name, const QList<Action>& ids) const;
 
 private:
     QWidget* m_window;

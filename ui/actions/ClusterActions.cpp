@@ -2,6 +2,7 @@
 
 #include "core/base/Format.h"
 #include "ui/profiles/ProfileDialog.h"
+#include "ui/recovery/StorageDialog.h"
 #include "ui/widgets/Build.h"
 
 namespace drey::ui {
@@ -91,6 +92,12 @@ void addProfileActions(Console& console)
 void addClusterActions(Console& console)
 {
     addProfileActions(console);
+    console.actions().add({Action::BrowseStorage, u"Storage"_s, u"archive"_s, u"Ctrl+B"_s,
+                           [&console] { (new StorageDialog(console, console.target().cluster))->show(); },
+                           [&console] {
+                               return unless(console.fleet().monitor(console.target().cluster) != nullptr,
+                                             u"Choose a cluster first."_s);
+                           }});
     using enum LocalCluster::State;
     const auto state = [&console] { return console.workspace().localCluster().status().state; };
     console.actions().add(

@@ -98,7 +98,8 @@ void ChangeDialog::accept()
     if (!m_apply->isEnabled() || !change || !cluster)
         return;
     m_console.operations().start(cluster, *change, consent());
-    m_console.go(Place::of({m_ref.cluster, (*change)->job()}));
+    const JobId job = (*change)->job().isEmpty() ? m_ref.job : (*change)->job();
+    m_console.go(job.isEmpty() ? Place{Place::Page::Operations} : Place::of({m_ref.cluster, job}));
     QDialog::accept();
 }
 

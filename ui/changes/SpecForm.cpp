@@ -7,7 +7,8 @@
 namespace drey::ui {
 
 SpecForm::SpecForm()
-    : m_jar(lineEdit("jar", u"Choose a jar, or drop one here"_s)),
+    : m_jar(lineEdit("jar", u"A jar or a Python script; drop one here"_s)),
+      m_onCluster(checkBox(u"The script is on the JobManager's side"_s, "onCluster")),
       m_entryClass(lineEdit("entryClass", u"From the jar's manifest"_s)),
       m_arguments(codeEdit("arguments", u"--name \"a b\", quoted as in a shell"_s)),
       m_preview(codeEdit("argumentPreview")),
@@ -20,7 +21,8 @@ SpecForm::SpecForm()
     m_preview->setFocusPolicy(Qt::ClickFocus);
     m_preview->setStyleSheet(u"background: transparent"_s);
     m_preview->setLineWrapMode(QPlainTextEdit::NoWrap);
-    m_fields = form({{u"Jar"_s, withBrowse(m_jar, u"Choose a jar"_s, u"Jars (*.jar);;All files (*)"_s)},
+    m_fields = form({{u"Jar"_s, withBrowse(m_jar, u"Choose a jar"_s, u"Jobs (*.jar *.py);;All files (*)"_s)},
+                     {{}, m_onCluster},
                      {u"Entry class"_s, m_entryClass},
                      {u"Arguments"_s, m_arguments},
                      {u"Split as"_s, m_preview},
@@ -29,6 +31,11 @@ SpecForm::SpecForm()
                      {u"Restore from"_s, m_restorePath},
                      {{}, m_allowNonRestored}});
     setLayout(m_fields);
+    m_fields->setRowVisible(m_onCluster, false);
+    connect(m_jar, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_fields->setRowVisible(m_onCluster, text.trimmed().endsWith(".py"_L1));
+    });
+    connect(m_onCluster, &QCheckBox::toggled, this, &SpecForm::changed);
     for (QLineEdit* line : {m_jar, m_entryClass, m_parallelism, m_restorePath}) {
         line->setAcceptDrops(false);
         connect(line, &QLineEdit::textChanged, this, &SpecForm::changed);
@@ -57,8 +64,23 @@ void SpecForm::setJar(const QString& path)
     m_jar->setText(path);
 }
 
+void SpecForm::setRestorePath(const QString& path)
+{
+    m_restorePath->setText(path);
+}
+
+void SpecForm::continueFrom(JobSpec kept)
+{
+    const QString name = std::exchange(kept.jar, m_jar->text()).section(u'/', -1);
+    m_jar->setPlaceholderText(name.isEmpty() ? u"The job's jar or Python script"_s
+                                             : name + ", as Drey kept it"_L1);
+    m_fields->setRowVisible(m_restorePath, false);
+    setSpec(kept);
+}
+
 void SpecForm::setSpec(const JobSpec& spec)
 {
+    m_onCluster->setChecked(spec.isOnCluster);
     m_jar->setText(spec.jar);
     m_entryClass->setText(spec.entryClass);
     m_arguments->setPlainText(joinArguments(spec.arguments));
@@ -72,6 +94,7 @@ Result<JobSpec> SpecForm::spec() const
 {
     JobSpec spec;
     spec.jar = m_jar->text().trimmed();
+    spec.isOnCluster = spec.isPython() && m_onCluster->isChecked();
     spec.entryClass = m_entryClass->text().trimmed();
     spec.restorePath = m_restorePath->text().trimmed();
     spec.allowNonRestoredState = m_allowNonRestored->isChecked();

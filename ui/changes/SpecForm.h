@@ -21,7 +21,11 @@ public:
     SpecForm();
 
     void setSpec(const JobSpec& spec);
+    /// For a job's next run: the owner chooses the restore point, and an empty jar stands for the one that Drey
+    /// kept.
+    void continueFrom(JobSpec kept);
     void setJar(const QString& path);
+    void setRestorePath(const QString& path);
     [[nodiscard]] Result<JobSpec> spec() const;
     /// For rows that the owner adds, so that they line up.
     [[nodiscard]] QFormLayout* fields() const { return m_fields; }
@@ -33,6 +37,7 @@ private:
     void previewArguments();
 
     QLineEdit* m_jar;
+    QCheckBox* m_onCluster;
     QLineEdit* m_entryClass;
     QPlainTextEdit* m_arguments;
     QPlainTextEdit* m_preview;

@@ -19,6 +19,8 @@ public:
 
     void setJar(const QString& path) { m_form->setJar(path); }
 
+    void setRestorePath(const QString& path) { m_form->setRestorePath(path); }
+
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;

@@ -45,7 +45,7 @@ class TimeChart::Plot : public QChartView
 {
 public:
     Plot(TimeChart* owner, QString title, ChartScale scale)
-        : m_owner(owner), m_title(std::move(title)), m_scale(std::move(scale))
+        : m_owner(owner), m_title(std::move(title)), m_scale(scale)
     {
         setRenderHint(QPainter::Antialiasing);
         setMouseTracking(true);
@@ -129,7 +129,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override
     {
         if (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right)
-            return QWidget::keyPressEvent(event);
+            return event->ignore();
         const Millis step = (m_data.to - m_data.from) / (event->key() == Qt::Key_Left ? -60 : 60);
         emit m_owner->hovered(std::clamp(m_hover.value_or(m_data.to) + step, m_data.from, m_data.to));
     }
@@ -256,7 +256,7 @@ private:
     std::vector<QLineSeries*> m_series;
 };
 
-TimeChart::TimeChart(const QString& title, ChartScale scale) : m_plot(new Plot(this, title, std::move(scale)))
+TimeChart::TimeChart(const QString& title, ChartScale scale) : m_plot(new Plot(this, title, scale))
 {
     setObjectName(title);
     setProperty("role", "card");

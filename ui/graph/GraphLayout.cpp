@@ -1,5 +1,7 @@
 #include "ui/graph/GraphLayout.h"
 
+#include <QHash>
+
 #include <algorithm>
 #include <numeric>
 

@@ -6,6 +6,7 @@
 #include "ui/job/ConfigurationTab.h"
 #include "ui/job/ExceptionsTab.h"
 #include "ui/job/OverviewTab.h"
+#include "ui/recovery/RestorePointsTab.h"
 #include "ui/widgets/Build.h"
 #include "ui/widgets/ElidedLabel.h"
 
@@ -34,11 +35,10 @@ JobPage::JobPage(Console& console)
       }))
 {
     m_tabs->setObjectName("jobTabs");
-    const std::pair<JobTab*, QString> tabs[]{{new OverviewTab(console), u"Overview"_s},
-                                             {new ChartsTab([this] { refresh(); }), u"Charts"_s},
-                                             {new CheckpointsTab, u"Checkpoints"_s},
-                                             {new ExceptionsTab, u"Exceptions"_s},
-                                             {new ConfigurationTab, u"Configuration"_s}};
+    const std::pair<JobTab*, QString> tabs[]{
+        {new OverviewTab(console), u"Overview"_s}, {new ChartsTab([this] { refresh(); }), u"Charts"_s},
+        {new CheckpointsTab, u"Checkpoints"_s},    {new RestorePointsTab(console), u"Restore points"_s},
+        {new ExceptionsTab, u"Exceptions"_s},      {new ConfigurationTab, u"Configuration"_s}};
     for (const auto& [tab, title] : tabs) {
         tab->layout()->setContentsMargins(0, 9, 0, 0);
         const int index = m_tabs->addTab(tab, title);
@@ -47,7 +47,10 @@ JobPage::JobPage(Console& console)
     ActionTable& actions = console.actions();
     setLayout(column({row({{column({m_name, row({m_state, {m_facts, 1}}, 12)}, 2), 1},
                            actions.button(Action::Rescale, "primary"),
-                           actions.menuButton("jobMenu", {Action::Cancel, Action::CopyJobId})}),
+                           actions.button(Action::Savepoint),
+                           actions.button(Action::Recover, "primary"),
+                           actions.menuButton("jobMenu", {Action::Upgrade, Action::Stop, Action::Checkpoint,
+                                                          Action::Cancel, Action::CopyJobId})}),
                       m_outage,
                       {m_tabs, 1},
                       m_operation}));

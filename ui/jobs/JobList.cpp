@@ -37,6 +37,9 @@ JobList::JobList(const char* name, Console& console, bool namesClusters)
     setColumnHidden(1, !namesClusters);
     setSelectionMode(ExtendedSelection);
     growToFit({2, 6});
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    for (const Action id : jobActions)
+        addAction(console.actions().action(id));
     connect(this, &Table::chosen, this, &JobList::mark);
     connect(this, &Table::opened, this, [this](const QString& key) { m_console.go(Place::fromKey(key)); });
 }

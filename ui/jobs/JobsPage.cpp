@@ -15,8 +15,7 @@ JobsPage::JobsPage(Console& console)
     ActionTable& actions = console.actions();
     setLayout(
         column({row({label(u"All jobs"_s, "title"), stretch, search, m_startLocal,
-                     actions.button(Action::Submit, "primary"),
-                     actions.menuButton("jobsMenu", {Action::Rescale, Action::Cancel, Action::CopyJobId})}),
+                     actions.button(Action::Submit, "primary"), actions.menuButton("jobsMenu", jobActions)}),
                 m_unreachable,
                 {m_jobs, 1}},
                10));

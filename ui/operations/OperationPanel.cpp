@@ -1,8 +1,10 @@
 #include "ui/operations/OperationPanel.h"
 
 #include "core/base/Format.h"
+#include "core/operation/Recover.h"
 #include "core/operation/Rescale.h"
 #include "ui/changes/RescaleDialog.h"
+#include "ui/recovery/NextRunDialogs.h"
 #include "ui/widgets/Build.h"
 
 #include <QProgressBar>
@@ -89,7 +91,9 @@ void OperationPanel::setOperation(const OperationStatus* status)
     m_progress->setVisible(pending && progress.fraction);
     setFraction(m_progress, progress.fraction.value_or(0));
     m_checkpoint->setVisible(pending && progress.offersCheckpoint);
-    m_goBack->setVisible(!Rescale::wayBack(m_record).isEmpty());
+    const bool hasNextPoint = !Recover::nextPoint(m_record).isEmpty();
+    m_goBack->setVisible(hasNextPoint || !Rescale::wayBack(m_record).isEmpty());
+    m_goBack->setText(hasNextPoint ? u"Try the next point"_s : u"Go back"_s);
     m_abandon->setVisible(pending);
     m_abandon->setText(progress.fraction ? u"Cancel upload"_s : u"Stop following"_s);
     m_dismiss->setVisible(!pending && m_isDismissable);
@@ -106,7 +110,11 @@ void OperationPanel::goBack()
     if (!cluster)
         return emit m_console.told(Badge::bad(),
                                    u"The profile \"%1\" has been removed."_s.arg(m_record.clusterName));
-    (new RescaleDialog(m_console, {cluster->profile().id, m_record.job}, Rescale::wayBack(m_record)))->show();
+    const JobRef job{cluster->profile().id, m_record.job};
+    if (const QString next = Recover::nextPoint(m_record); !next.isEmpty())
+        (new RecoverDialog(m_console, job, next))->show();
+    else
+        (new RescaleDialog(m_console, job, Rescale::wayBack(m_record)))->show();
 }
 
 } // namespace drey::ui

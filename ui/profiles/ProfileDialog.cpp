@@ -4,23 +4,10 @@
 #include "core/platform/ConnectionTest.h"
 #include "ui/widgets/Build.h"
 
-#include <QDir>
 #include <QScrollArea>
 #include <QTabWidget>
 
 namespace drey::ui {
-
-namespace {
-
-QString pathIn(const QLineEdit* field)
-{
-    const QString text = field->text().trimmed();
-    if (text.startsWith("~/"_L1))
-        return QDir::home().filePath(text.mid(2));
-    return text.isEmpty() ? text : QFileInfo(text).absoluteFilePath();
-}
-
-} // namespace
 
 ProfileDialog::ProfileDialog(Console& console, Profile profile)
     : QDialog(console.window()),
@@ -41,6 +28,9 @@ ProfileDialog::ProfileDialog(Console& console, Profile profile)
       m_proxy(lineEdit("proxy", u"http://user@host:port or socks5://host:port"_s)),
       m_proxyPassword(secretEdit("proxyPassword", u"Kept in the keychain"_s)),
       m_headers(new HeaderEditor),
+      m_storage(new StorageForm(m_profile.storage)),
+      m_historyServer(lineEdit("historyServer", u"host:8082, to find the checkpoints of forgotten jobs"_s)),
+      m_flinkCli(lineEdit("flinkCli", u"bin/flink of a PyFlink, to submit scripts of this computer"_s)),
       m_status(new Notice("profileStatus", Notice::Look::Banner))
 {
     const bool isNew = m_profile.id.isEmpty() || m_profile.origin != Profile::Origin::Saved;
@@ -63,7 +53,7 @@ ProfileDialog::ProfileDialog(Console& console, Profile profile)
                             10),
                      {18, 14, 18, 16}));
     saveButton->setDefault(true);
-    resize(640, 520);
+    resize(700, 540);
     fill();
     m_name->setFocus();
     restart(m_loading, loadSecrets());
@@ -93,6 +83,9 @@ QWidget* ProfileDialog::buildTabs()
               {u"Passphrase"_s, m_passphrase}}));
     add(u"Proxy and headers"_s,
         form({{u"Proxy"_s, m_proxy}, {u"Proxy password"_s, m_proxyPassword}, {u"Headers"_s, m_headers}}));
+    add(u"Storage"_s, column({m_storage}));
+    add(u"More"_s, form({{u"HistoryServer"_s, m_historyServer},
+                         {u"Flink CLI"_s, withBrowse(m_flinkCli, u"Choose the Flink CLI"_s)}}));
     return tabs;
 }
 
@@ -116,6 +109,8 @@ void ProfileDialog::fill()
     m_ca->setText(m_profile.tls.ca);
     m_certificate->setText(m_profile.tls.certificate);
     m_key->setText(m_profile.tls.key);
+    m_historyServer->setText(m_profile.historyServer.toString());
+    m_flinkCli->setText(m_profile.flinkCli);
     m_proxy->setText(m_profile.proxy.toString());
     for (const ProfileHeader& header : m_profile.headers)
         m_headers->add(header);
@@ -137,7 +132,8 @@ Task<> ProfileDialog::loadSecrets()
     }
     for (const auto& [field, value] :
          {std::pair(m_credential, secrets->credential), std::pair(m_passphrase, secrets->keyPassphrase),
-          std::pair(m_proxyPassword, secrets->proxyPassword)}) {
+          std::pair(m_proxyPassword, secrets->proxyPassword),
+          std::pair(m_storage->secretKey(), secrets->s3SecretKey)}) {
         if (field->text().isEmpty())
             field->setText(value);
     }
@@ -153,6 +149,15 @@ Result<ProfileDialog::Entered> ProfileDialog::entered() const
     TRY(url);
     const auto proxy = m_proxy->text().trimmed().isEmpty() ? QUrl() : parseProxyUrl(m_proxy->text());
     TRY(proxy);
+    const auto history =
+        m_historyServer->text().trimmed().isEmpty() ? QUrl() : parseBaseUrl(m_historyServer->text());
+    TRY(history);
+    const auto storage = m_storage->settings();
+    TRY(storage);
+    profile.historyServer = *history;
+    profile.storage = *storage;
+    profile.flinkCli = m_flinkCli->text().contains(u'/') ? pathIn(m_flinkCli) : m_flinkCli->text().trimmed();
+    secrets.s3SecretKey = m_storage->secretKey()->text().trimmed();
     profile.name = m_name->text().trimmed().isEmpty() ? url->authority() : m_name->text().trimmed();
     profile.url = *url;
     profile.proxy = *proxy;

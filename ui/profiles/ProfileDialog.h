@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/profiles/HeaderEditor.h"
+#include "ui/profiles/StorageForm.h"
 #include "ui/widgets/Notice.h"
 #include "ui/window/Console.h"
 
@@ -47,6 +48,9 @@ private:
     QLineEdit* m_proxy;
     QLineEdit* m_proxyPassword;
     HeaderEditor* m_headers;
+    StorageForm* m_storage;
+    QLineEdit* m_historyServer;
+    QLineEdit* m_flinkCli;
     Notice* m_status;
     Task<> m_loading;
     Task<> m_testing;

@@ -7,7 +7,7 @@ namespace drey::ui {
 Badge badgeOf(const ClusterSnapshot& cluster, const JobStatus& job)
 {
     const JobState& state = job.summary.state;
-    if (job.vanished)
+    if (job.vanished && !state.hasEnded())
         return Badge::unknown();
     if (state.isFailed())
         return Badge::bad();

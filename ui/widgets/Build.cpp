@@ -213,6 +213,14 @@ QString exactText(const QPlainTextEdit& edit)
         .replace(QChar::LineSeparator, u'\n');
 }
 
+QString pathIn(const QLineEdit* field)
+{
+    const QString text = field->text().trimmed();
+    if (text.startsWith("~/"_L1))
+        return QDir::home().filePath(text.mid(2));
+    return text.isEmpty() ? text : QFileInfo(text).absoluteFilePath();
+}
+
 QLayout* withBrowse(QLineEdit* field, const QString& title, const QString& filter)
 {
     const auto browse = [=] {

@@ -57,6 +57,8 @@ QProgressBar* progressBar();
 void setFraction(QProgressBar* bar, std::optional<double> fraction);
 /// The text as it was typed. QPlainTextEdit::toPlainText replaces no-break spaces.
 QString exactText(const QPlainTextEdit& edit);
+/// The whole path of the file that the field names; empty when it is.
+QString pathIn(const QLineEdit* field);
 /// The field with a button that fills it from a file dialog.
 QLayout* withBrowse(QLineEdit* field, const QString& title, const QString& filter = {});
 

@@ -44,6 +44,10 @@ MainWindow::MainWindow(Fleet& fleet)
     connect(&m_console, &Console::moved, this, &MainWindow::refresh);
     connect(&fleet, &Fleet::updated, this, &MainWindow::refresh);
     connect(&m_tick, &QTimer::timeout, this, &MainWindow::refresh);
+    connect(&fleet, &Fleet::continued, this, [this](const JobRef& from, const JobId& to) {
+        if (m_console.place() == Place::of(from))
+            m_console.go(Place::of({from.cluster, to}));
+    });
     connect(&fleet, &Fleet::sampleSubmitted, this, [this](const JobRef& job) {
         if (m_console.place() == Place::of({job.cluster, {}}))
             m_console.go(Place::of(job));

@@ -1,0 +1,68 @@
+#include "core/operation/NextRun.h"
+
+namespace drey {
+
+namespace {
+
+const QString overridesKey = u"pipeline.jobvertex-parallelism-overrides"_s;
+
+} // namespace
+
+Task<JobSpec> specOf(Run run, SecretStore* secrets)
+{
+    if (!run.kept)
+        co_return {};
+    const auto whole = AWAIT(secrets->unmaskSpec(run.kept->spec, run.kept->secretKey));
+    JobSpec spec = whole.value_or(run.kept->spec);
+    // Consent to drop state was given for one restore.
+    spec.restorePath.clear();
+    spec.allowNonRestoredState = false;
+    co_return spec;
+}
+
+bool startAt(JobSpec& spec, const Parallelisms& parallelisms, const ClusterInfo& info)
+{
+    if (std::ranges::count(parallelisms, parallelisms.first()) == parallelisms.size()) {
+        spec.parallelism = parallelisms.first();
+        spec.settings.remove(overridesKey);
+        return true;
+    }
+    // Flink 1.18 and 2.2 take this setting from a job without an error, and without effect.
+    if (!info.isAtLeast(1, 19) || info.isAtLeast(2, 0))
+        return false;
+    QStringList entries;
+    for (const auto& [vertex, parallelism] : parallelisms.asKeyValueRange())
+        entries << u"%1:%2"_s.arg(vertex).arg(parallelism);
+    spec.settings[overridesKey] = entries.join(u',');
+    return true;
+}
+
+Task<JobLaunch> nextRunOf(Run former, SpecEdit edit, Stores stores, ClusterInfo info, Plan* plan)
+{
+    const JobSpec kept = AWAIT(specOf(former, stores.secrets));
+    JobSpec spec = kept;
+    spec.jar.clear();
+    if (edit)
+        edit(spec);
+    const bool keepsParallelism = spec.parallelism == kept.parallelism &&
+                                  spec.settings.value(overridesKey) == kept.settings.value(overridesKey);
+    if (keepsParallelism && !former.parallelisms.isEmpty()) {
+        if (startAt(spec, former.parallelisms, info))
+            plan->fine(u"It starts at the parallelism that it was last rescaled to."_s);
+        else
+            plan->warn(
+                u"It starts at the parallelism that it was submitted with, because Flink %1 cannot start vertices at their own. Rescale it again afterwards."_s
+                    .arg(info.version));
+    }
+    // The file that the job was built from may have been rebuilt since. It is read only when it is chosen anew.
+    const bool sameJar = former.kept && spec.jar.isEmpty();
+    if (sameJar) {
+        spec.jar = kept.jar;
+        spec.isOnCluster = kept.isOnCluster;
+    }
+    JobLaunch launch(JobId::generate(), spec);
+    launch.continues(former, sameJar ? former.kept->digest : QString());
+    co_return launch;
+}
+
+} // namespace drey

@@ -1,0 +1,67 @@
+#include "core/operation/PythonJob.h"
+
+#include "core/base/Format.h"
+#include "core/flink/FlinkErrors.h"
+
+#include <QRegularExpression>
+
+namespace drey {
+
+JobSpec asPythonDriver(JobSpec spec)
+{
+    spec.entryClass = u"org.apache.flink.client.python.PythonDriver"_s;
+    spec.arguments = QStringList{u"-py"_s, spec.jar} + spec.arguments;
+    return spec;
+}
+
+std::optional<QString> whyNotThroughCli(const JobSpec& spec, const Profile& profile)
+{
+    const QString otherWay = u" Or put the script on the cluster's side, and submit it from there."_s;
+    if (profile.flinkCli.isEmpty())
+        return "A local script needs a Flink CLI with PyFlink. Name one in the profile."_L1 + otherWay;
+    if (!spec.secrets().isEmpty())
+        return "The Flink CLI would get the job's secrets as process arguments, which other users can read. Take them out."_L1 +
+               otherWay;
+    if (!profile.url.path().isEmpty() || !profile.proxy.isEmpty() || !profile.headers.empty() ||
+        profile.authentication != Authentication::None)
+        return "The Flink CLI needs a direct address, with no path, proxy, headers or credentials."_L1 +
+               otherWay;
+    return std::nullopt;
+}
+
+Command cliCommand(const JobSpec& spec, const QString& script, const JobId& job, const Profile& profile,
+                   const QUrl& cluster)
+{
+    Settings settings = spec.settings;
+    settings[u"$internal.pipeline.job-id"_s] = job.text();
+    const bool secure = cluster.scheme() == "https"_L1;
+    if (secure)
+        settings[u"security.ssl.rest.enabled"_s] = u"true"_s;
+    Command command{profile.flinkCli,
+                    {u"run"_s, u"--detached"_s, u"--jobmanager"_s,
+                     u"%1:%2"_s.arg(cluster.host()).arg(cluster.port(secure ? 443 : 80))}};
+    for (const auto& [key, value] : settings.asKeyValueRange())
+        command.arguments << u"-D%1=%2"_s.arg(key, value);
+    if (spec.parallelism)
+        command.arguments << u"--parallelism"_s << QString::number(*spec.parallelism);
+    if (!spec.restorePath.isEmpty())
+        command.arguments << u"--fromSavepoint"_s << spec.restorePath;
+    if (!spec.restorePath.isEmpty() && spec.allowNonRestoredState)
+        command.arguments << u"--allowNonRestoredState"_s;
+    // After the separator the CLI takes none of the job's arguments for its own.
+    command.arguments << u"--python"_s << script << u"--"_s << spec.arguments;
+    return command;
+}
+
+QString causeInCliOutput(const QString& output)
+{
+    // Java's trace says only that Python exited. Python's own last line says why.
+    static const QRegularExpression pythonError(uR"(^\w*(?:Error|Exception): .*$)"_s,
+                                                QRegularExpression::MultilineOption);
+    QString cause;
+    for (const QRegularExpressionMatch& match : pythonError.globalMatch(output))
+        cause = match.captured();
+    return sentence(cause.isEmpty() ? rootCauseOf(output) : singleLine(cause));
+}
+
+} // namespace drey

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/Process.h"
+#include "core/flink/JobId.h"
+#include "core/flink/JobSpec.h"
+#include "core/store/Profile.h"
+
+namespace drey {
+
+/// The run request for a script on the cluster's side. It goes with any jar.
+JobSpec asPythonDriver(JobSpec spec);
+
+/// Why the profile's Flink CLI cannot submit this local script, if so.
+std::optional<QString> whyNotThroughCli(const JobSpec& spec, const Profile& profile);
+
+/// The Flink CLI's command that submits `script` under this ID.
+Command cliCommand(const JobSpec& spec, const QString& script, const JobId& job, const Profile& profile,
+                   const QUrl& cluster);
+
+/// The line of the CLI's output that says what went wrong.
+QString causeInCliOutput(const QString& output);
+
+} // namespace drey

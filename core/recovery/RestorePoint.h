@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/recovery/Metadata.h"
+#include "core/storage/Storage.h"
+
+namespace drey {
+
+/// A checkpoint or savepoint, with what is known of whether it will restore.
+struct RestorePoint {
+    enum class Status { NotChecked, Usable, Unusable };
+
+    QString path;
+    JobId job; ///< The run that wrote it, where that is known.
+    bool isSavepoint = false;
+    std::optional<qint64> id;
+    std::optional<Instant> time;
+    std::optional<qint64> size;
+    /// Who told of it: "JobManager", "HistoryServer", "Drey" or "storage".
+    QStringList sources;
+    Status status = Status::NotChecked;
+    /// Why it is not usable, or what was and was not checked.
+    QString reason;
+    /// Why Drey does not choose it by itself, although it may restore.
+    QString passedOver;
+    std::vector<Metadata::Operator> operators;
+
+    /// What the path alone says.
+    static RestorePoint at(const QString& path, const QString& source);
+    /// "checkpoint 40" or "savepoint 12".
+    [[nodiscard]] QString name() const;
+    [[nodiscard]] QString statusName() const;
+    [[nodiscard]] QString explanation() const { return (reason + u' ' + passedOver).trimmed(); }
+};
+using RestorePoints = std::vector<RestorePoint>;
+
+/// Reads `_metadata`, and looks for each file that it names.
+Task<> check(RestorePoint* point, StoragePtr storage);
+
+/// The checkpoints and savepoints directly in a folder, unchecked.
+Task<Result<RestorePoints>> scanFolder(QString folder, StoragePtr storage);
+
+/// Checks points in order, until enough are checked and one that Drey would choose is usable. The rest are
+/// marked as not checked.
+Task<> checkNewest(RestorePoints* points, StoragePtr storage, size_t enough);
+
+/// What is at a path, newest first: a restore point itself, a job's folder, or a folder of jobs or savepoints.
+Task<Result<RestorePoints>> restorePointsAt(QString path, StoragePtr storage);
+
+} // namespace drey

@@ -1,0 +1,68 @@
+#include "core/store/JarStore.h"
+
+#include "core/base/Files.h"
+
+#include <QDateTime>
+#include <QDir>
+
+namespace drey {
+
+namespace {
+
+bool hasDigest(const QString& path, const QString& digest)
+{
+    return hashFile(path, QCryptographicHash::Sha256).value_or(QString()) == digest;
+}
+
+} // namespace
+
+QString JarStore::pathOf(const QString& digest, const QString& original) const
+{
+    return m_folder + u'/' + digest + (original.endsWith(".py"_L1) ? ".py"_L1 : ".jar"_L1);
+}
+
+Result<QString> JarStore::keep(const QString& path) const
+{
+    auto digest = hashFile(path, QCryptographicHash::Sha256);
+    if (!digest || QFileInfo(path).size() > m_capacity / 4)
+        return digest;
+    TRY(makeFolder(m_folder));
+    QFile copy(pathOf(*digest, path));
+    if (!hasDigest(copy.fileName(), *digest)) {
+        copy.remove();
+        // Another Drey may be making the same copy.
+        if (!QFile::copy(path, copy.fileName()) && !copy.exists())
+            return fail(ErrorKind::Io,
+                        u"No copy of %1 can be kept in %2. Check the free space."_s.arg(path, m_folder));
+    }
+    copy.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
+    if (copy.open(QIODevice::Append))
+        copy.setFileTime(QDateTime::currentDateTime(), QFile::FileModificationTime);
+    qint64 total = 0;
+    for (const QFileInfo& file : QDir(m_folder).entryInfoList(QDir::Files, QDir::Time)) {
+        total += file.size();
+        if (total > m_capacity && file != QFileInfo(copy))
+            QFile::remove(file.filePath());
+    }
+    return digest;
+}
+
+Result<QString> JarStore::find(const QString& digest, const QString& original) const
+{
+    for (const QString& path : {pathOf(digest, original), original}) {
+        if (hasDigest(path, digest))
+            return path;
+    }
+    return fail(
+        ErrorKind::BadInput,
+        u"Drey has no copy of %1, and that file is gone or has changed. Choose the jar."_s.arg(original));
+}
+
+Result<QString> JarStore::emptyJar() const
+{
+    const QString path = m_folder + "/empty.jar"_L1;
+    TRY(writeFile(path, "PK\x05\x06" + QByteArray(18, '\0')));
+    return path;
+}
+
+} // namespace drey

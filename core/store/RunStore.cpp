@@ -1,0 +1,234 @@
+#include "core/store/RunStore.h"
+
+#include "core/base/Redaction.h"
+#include "core/flink/StatePath.h"
+#include "core/store/JsonValues.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace drey {
+
+namespace {
+
+constexpr std::ptrdiff_t checkpointsKept = 3;
+
+QJsonObject toJson(const Run& run)
+{
+    QJsonArray points;
+    for (const Checkpoint& point : run.points)
+        points << QJsonObject{{"path", point.path},
+                              {"id", point.id},
+                              {"isSavepoint", point.isSavepoint},
+                              {"discarded", point.discarded},
+                              {"time", instantToJson(point.triggered)},
+                              {"size", point.size.value_or(-1)}};
+    return {{"name", run.name},
+            {"state", run.state.name},
+            {"started", instantToJson(run.started)},
+            {"livedUntil", instantToJson(run.livedUntil)},
+            {"parent", run.parent.text()},
+            {"origin", run.origin},
+            {"kept", run.kept ? run.kept->toJson() : QJsonValue()},
+            {"parallelisms", parallelismsToJson(run.parallelisms)},
+            {"checkpointFolders", QJsonArray::fromStringList(run.checkpointFolders)},
+            {"savepointFolders", QJsonArray::fromStringList(run.savepointFolders)},
+            {"points", points}};
+}
+
+Run runOf(const QVariantList& row)
+{
+    const QJsonDocument json = QJsonDocument::fromJson(row[4].toString().toUtf8());
+    Run run{JobId::orEmpty(row[0].toString()),
+            row[1].toString(),
+            row[2].toString(),
+            json["name"].toString(),
+            {json["state"].toString(JobState().name)},
+            fromEpochMs(row[3].toLongLong()),
+            instantFromJson(json["started"]),
+            instantFromJson(json["livedUntil"]),
+            JobId::orEmpty(json["parent"].toString()),
+            json["origin"].toString(),
+            {},
+            parallelismsFromJson(json["parallelisms"]),
+            json["checkpointFolders"].toVariant().toStringList(),
+            json["savepointFolders"].toVariant().toStringList(),
+            {}};
+    if (json["kept"].isObject())
+        run.kept = KeptSpec::fromJson(json["kept"].toObject());
+    for (const QJsonValue point : json["points"].toArray()) {
+        const qint64 size = point["size"].toInteger(-1);
+        run.points.push_back({point["id"].toInteger(),
+                              Checkpoint::Status::Completed,
+                              point["isSavepoint"].toBool(),
+                              point["discarded"].toBool(),
+                              instantFromJson(point["time"]),
+                              {},
+                              size < 0 ? std::nullopt : std::optional(size),
+                              point["path"].toString(),
+                              {}});
+    }
+    return run;
+}
+
+void addFolder(QStringList& folders, const QString& folder)
+{
+    const QString path = canonicalStatePath(maskSecrets(folder));
+    if (!path.isEmpty() && !folders.contains(path))
+        folders << path;
+}
+
+template <typename T>
+void takeUnlessEmpty(T& known, const T& news)
+{
+    if (!news.isEmpty())
+        known = news;
+}
+
+} // namespace
+
+QJsonObject KeptSpec::toJson() const
+{
+    return {{"spec", spec.masked().toJson()}, {"secretKey", secretKey}, {"digest", digest}};
+}
+
+KeptSpec KeptSpec::fromJson(const QJsonObject& json)
+{
+    return {JobSpec::fromJson(json["spec"].toObject()), json["secretKey"].toString(),
+            json["digest"].toString()};
+}
+
+Run Run::of(const JobId& job, const Profile& profile)
+{
+    Run run;
+    run.job = job;
+    run.clusterId = profile.id;
+    run.clusterUrl = profile.url.toString();
+    run.seenAt = now();
+    return run;
+}
+
+bool Run::isOn(const Profile& profile) const
+{
+    return clusterId == profile.id || (!clusterUrl.isEmpty() && clusterUrl == profile.url.toString());
+}
+
+void Run::learn(const JobSummary& summary)
+{
+    name = summary.name;
+    state = summary.state;
+    started = summary.started;
+    if (summary.started && summary.duration)
+        livedUntil = *summary.started + *summary.duration;
+}
+
+void Run::learn(const JobDetails& details)
+{
+    name = details.name;
+    state = details.state;
+    started = details.started;
+    livedUntil = details.state.hasEnded() ? details.newestTransition : details.answeredAt;
+}
+
+void Run::learn(const CheckpointStats& stats)
+{
+    for (const auto& latest : {stats.latestCompleted, stats.latestSavepoint}) {
+        if (latest)
+            learn(*latest);
+    }
+    for (const Checkpoint& checkpoint : stats.history)
+        learn(checkpoint);
+    // After a restart, what the job last restored is a point of its own.
+    if (stats.restored && origin.isEmpty()) {
+        const StatePath path(canonicalStatePath(maskSecrets(stats.restored->path)));
+        const auto isIt = [&](const Checkpoint& own) { return own.path == path.text(); };
+        if (path.checkpointJob() != job && path.savepointJobPrefix() != job.text().left(6) &&
+            std::ranges::none_of(points, isIt))
+            origin = path.text();
+    }
+}
+
+void Run::learn(const Checkpoint& checkpoint)
+{
+    if (checkpoint.status != Checkpoint::Status::Completed || checkpoint.path.isEmpty())
+        return;
+    Checkpoint point = checkpoint;
+    point.path = canonicalStatePath(maskSecrets(point.path));
+    addFolder(point.isSavepoint ? savepointFolders : checkpointFolders, StatePath(point.path).parent());
+    livedUntil = std::max(livedUntil, point.triggered);
+    if (const auto known = std::ranges::find(points, point.path, &Checkpoint::path); known == points.end()) {
+        points.push_back(point);
+    } else {
+        point.discarded = point.discarded || known->discarded;
+        *known = point.id > 0 ? point : *known;
+        known->discarded = point.discarded;
+    }
+    std::ranges::stable_sort(points, std::greater{}, &Checkpoint::id);
+    std::ptrdiff_t checkpoints = 0;
+    std::erase_if(points,
+                  [&](const Checkpoint& each) { return !each.isSavepoint && ++checkpoints > checkpointsKept; });
+}
+
+void Run::learn(const Settings& settings)
+{
+    if (const QString folder = checkpointFolderIn(settings); !folder.isEmpty())
+        addFolder(checkpointFolders, folder + u'/' + job.text());
+    addFolder(savepointFolders, savepointFolderIn(settings));
+}
+
+void Run::learn(const Run& news)
+{
+    clusterId = news.clusterId;
+    clusterUrl = news.clusterUrl;
+    seenAt = std::max(seenAt, news.seenAt);
+    takeUnlessEmpty(name, news.name);
+    takeUnlessEmpty(parent, news.parent);
+    takeUnlessEmpty(parallelisms, news.parallelisms);
+    if (origin.isEmpty() || news.kept)
+        takeUnlessEmpty(origin, news.origin);
+    state = news.wasSeen() ? news.state : state;
+    started = news.started ? news.started : started;
+    livedUntil = std::max(livedUntil, news.livedUntil);
+    kept = news.kept ? news.kept : kept;
+    for (const QString& folder : news.checkpointFolders)
+        addFolder(checkpointFolders, folder);
+    for (const QString& folder : news.savepointFolders)
+        addFolder(savepointFolders, folder);
+    for (const Checkpoint& point : news.points)
+        learn(point);
+}
+
+Task<Result<>> RunStore::remember(Runs news)
+{
+    return m_database.write([news](Transaction& transaction) -> Result<> {
+        const QString same =
+            u" FROM runs WHERE job_id = ? AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
+        for (const Run& each : news) {
+            const QVariantList key{each.job.text(), each.clusterId, each.clusterUrl};
+            Run run;
+            run.job = each.job;
+            for (const QVariantList& row : transaction.run("SELECT *"_L1 + same + " ORDER BY seen_at"_L1, key))
+                run.learn(runOf(row));
+            run.learn(each);
+            transaction.run("DELETE"_L1 + same, key);
+            transaction.run(u"INSERT INTO runs VALUES (?, ?, ?, ?, ?)"_s,
+                            key + QVariantList{toEpochMs(run.seenAt),
+                                               QString::fromUtf8(
+                                                   QJsonDocument(toJson(run)).toJson(QJsonDocument::Compact))});
+        }
+        return {};
+    });
+}
+
+Task<Result<Runs>> RunStore::all(Instant seenSince)
+{
+    return m_database.read([seenSince](Transaction& transaction) -> Result<Runs> {
+        Runs runs;
+        for (const QVariantList& row : transaction.run(
+                 u"SELECT * FROM runs WHERE seen_at >= ? ORDER BY seen_at DESC"_s, {toEpochMs(seenSince)}))
+            runs.push_back(runOf(row));
+        return runs;
+    });
+}
+
+} // namespace drey

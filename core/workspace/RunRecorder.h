@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/monitor/ClusterMonitor.h"
+#include "core/store/RunStore.h"
+
+namespace drey {
+
+/// Writes down what the monitors see of each job, so that it can be recovered after its JobManager has
+/// forgotten it, and gives such jobs back to the monitors.
+class RunRecorder
+{
+public:
+    explicit RunRecorder(RunStore& store) : m_store(store) {}
+
+    /// `monitors` is read again after each wait, so it may change meanwhile.
+    Task<> synchronise(const std::vector<ClusterMonitor*>* monitors);
+
+private:
+    struct Noted {
+        JobState state;
+        QString checkpoint;
+        Instant at;
+    };
+
+    [[nodiscard]] Runs newsOf(const ClusterMonitor& monitor);
+
+    RunStore& m_store;
+    QHash<QString, Noted> m_noted;
+    QStringList m_recalledFor;
+    Instant m_recalledAt;
+};
+
+} // namespace drey

@@ -1,0 +1,224 @@
+#include "core/operation/Batch.h"
+#include "core/operation/Recover.h"
+#include "core/operation/Submit.h"
+#include "core/operation/TakeSnapshot.h"
+#include "tests/support/FakeFlink.h"
+#include "tests/support/MadeUpMetadata.h"
+#include "tests/support/Sandbox.h"
+#include "tests/support/Test.h"
+
+class RecoveryFaultTest : public QObject
+{
+    Q_OBJECT
+
+    std::optional<Sandbox> m_sandbox;
+    std::optional<FakeFlink> m_flink;
+    JobId m_job;
+
+    QString point(int number)
+    {
+        return u"file:%1/%2/chk-%3"_s.arg(m_sandbox->path("state"), m_job.text()).arg(number);
+    }
+    void write(int number, const QByteArray& metadata) { put(point(number).mid(5) + "/_metadata", metadata); }
+    OperationRecord recover(Consent consent = Consent::None)
+    {
+        return m_sandbox->carryOut(m_flink->url(), std::make_shared<Recover>(m_job), consent);
+    }
+    Survey survey()
+    {
+        return *wait(surveyJob(m_sandbox->cluster(m_flink->url()), &m_sandbox->workspace().runs(), m_job));
+    }
+
+    void answerTriggerWith(const QJsonObject& answer)
+    {
+        m_flink->before = [answer](const Request& request) {
+            return request.is("GET", "/savepoints/") ? std::optional(Reply::of(answer)) : std::nullopt;
+        };
+    }
+
+private slots:
+    /// A job that Drey submitted, and of which the JobManager reports no checkpoint.
+    void init()
+    {
+        m_sandbox.emplace();
+        m_flink.emplace();
+        m_flink->settings["state.checkpoints.dir"] = "file://" + m_sandbox->path("state");
+        m_flink->settings["state.savepoints.dir"] = "file://" + m_sandbox->path("state");
+        QDir().mkpath(m_sandbox->path("state"));
+        m_flink->after = [this](const Request& request, Reply&) {
+            if (request.is("POST", "/run") && m_flink->jobs.size() == 1 &&
+                !request.body.contains("savepointPath"))
+                m_flink->jobs[0].hasCheckpoint = false;
+        };
+        JobSpec spec;
+        spec.jar = m_sandbox->jar();
+        spec.arguments = QStringList{"--password", "MARKER"};
+        m_job = m_sandbox->carryOut(m_flink->url(), std::make_shared<Submit>(spec)).job;
+        QFile::remove(spec.jar);
+        m_flink->requests.clear();
+    }
+
+    void theNewestWholeCheckpointIsChosen()
+    {
+        write(9, madeUpMetadata(9));
+        write(10, madeUpMetadata(10));
+        write(11, {});
+        QDir().mkpath(point(12).mid(5));
+        write(13, madeUpMetadata(13, {{m_sandbox->path("state/gone"), 5}}));
+        m_flink->jobs[0].state = "FAILED";
+        QStringList lines;
+        for (const RestorePoint& each : survey().points)
+            lines << each.name() + ": " + each.reason.section('.', 0, 0);
+        QCOMPARE(lines,
+                 (QStringList{"checkpoint 13: The state file " + m_sandbox->path("state/gone") + " is missing",
+                              "checkpoint 12: It has no _metadata: it never completed, or has been deleted",
+                              "checkpoint 11: _metadata is empty",
+                              "checkpoint 10: _metadata is whole and holds all the state",
+                              "checkpoint 9: _metadata is whole and holds all the state"}));
+        const OperationRecord record = recover();
+        VERIFY_HAS(textOf(record), "converged");
+        QCOMPARE(m_flink->jobs.at(1).restoredPath, point(10));
+        QVERIFY(record.job == m_flink->jobs[1].id && record.formerJob == m_job);
+        QVERIFY(std::ranges::any_of(m_flink->requests,
+                                    [](const Request& each) { return each.body.contains("\"MARKER\""); }));
+        QVERIFY(!m_sandbox->stored().contains("MARKER"));
+    }
+
+    void aRunThatDiesEarlyIsRecoveredFromItsOrigin()
+    {
+        write(40, madeUpMetadata(40));
+        write(41, madeUpMetadata(41));
+        write(39, madeUpMetadata(39));
+        m_flink->jobs[0].state = "FAILED";
+        m_flink->after = [this](const Request& request, Reply&) {
+            if (request.is("POST", "/run") && m_flink->jobs.size() == 2)
+                m_flink->jobs[1] = {.id = m_flink->jobs[1].id,
+                                    .state = "FAILED",
+                                    .hasCheckpoint = false,
+                                    .restoredPath = {},
+                                    .failure = "Outer\nCaused by: The cause"};
+        };
+        const OperationRecord failed = m_sandbox->carryOut(
+            m_flink->url(),
+            std::make_shared<Recover>(m_job, RestoreChoice{RestoreChoice::Kind::Path, point(40)}));
+        VERIFY_HAS(textOf(failed), "failed. The cause. The next restore point is " + point(39));
+        QCOMPARE(Recover::nextPoint(failed), point(39));
+        m_flink->jobs.clear();
+        VERIFY_HAS(textOf(recover()), "converged");
+        QCOMPARE(m_flink->jobs.at(0).restoredPath, point(40));
+    }
+
+    void whatIsUnsafeIsRefused()
+    {
+        VERIFY_HAS(textOf(recover(Consent::ToStateLoss)),
+                   "refused: Run " + m_job.text() + " of this job is still RUNNING");
+        m_flink->jobs[0].state = "FAILED";
+        VERIFY_HAS(textOf(recover()),
+                   "refused: No usable restore point was found. The job would start from empty state.");
+        m_flink->before = [](const Request&) { return Reply{503, ""}; };
+        VERIFY_HAS(textOf(recover(Consent::ToStateLoss)), "refused: The old run may still be alive");
+        m_flink->before = {};
+        m_sandbox->crash();
+        VERIFY_HAS(textOf(recover(Consent::ToStateLoss)), "the keychain does not have it");
+        m_job = m_flink->addJob().id;
+        m_flink->jobs.back().state = "FAILED";
+        VERIFY_HAS(textOf(recover()), "refused: Drey did not submit this job, so it needs the jar");
+        QCOMPARE(m_flink->writes(), 0);
+    }
+
+    void aRememberedCheckpointIsNotTrustedBlindly()
+    {
+        m_flink->settings.clear();
+        m_job = m_flink->addJob().id;
+        m_flink->jobs.back().checkpointPath = "hdfs://nn/c/" + m_job.text() + "/chk-7";
+        QCOMPARE(survey().points.size(), 1U);
+        m_flink->jobs.clear();
+        VERIFY_HAS(textOf(recover(Consent::ToStateLoss)),
+                   "refused: A newer checkpoint may exist. The storage was not scanned.");
+    }
+
+    void twoRecoveriesStartOneRun()
+    {
+        write(9, madeUpMetadata(9));
+        m_flink->jobs[0].state = "FAILED";
+        const QString first = m_sandbox->start(m_flink->url(), std::make_shared<Recover>(m_job));
+        const QString second = m_sandbox->start(m_flink->url(), std::make_shared<Recover>(m_job));
+        QCOMPARE((QSet{verdictName(m_sandbox->verdictOf(first).verdict),
+                       verdictName(m_sandbox->verdictOf(second).verdict)}),
+                 (QSet<QString>{"converged", "refused"}));
+        VERIFY_HAS(textOf(recover()), "is still RUNNING");
+        QCOMPARE(m_flink->jobs.size(), 2U);
+    }
+
+    void aSlowSavepointOutlivesDrey()
+    {
+        answerTriggerWith({{"status", QJsonObject{{"id", "IN_PROGRESS"}}}});
+        const QString id =
+            m_sandbox->start(m_flink->url(), std::make_shared<TakeSnapshot>(m_job, SnapshotKind::Savepoint));
+        TRY_HAS(m_sandbox->textOf(id), "pending: Writing the savepoint", 10);
+        m_sandbox->crash();
+        m_sandbox->resume();
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(id, 5 * quickPace().lostAfter)), "pending");
+        answerTriggerWith({{"status", QJsonObject{{"id", "COMPLETED"}}},
+                           {"operation", QJsonObject{{"location", "s3://b/savepoint-abcdef-1"}}}});
+        QCOMPARE(textOf(m_sandbox->verdictOf(id)), "converged: The savepoint is s3://b/savepoint-abcdef-1.");
+        QCOMPARE(m_flink->writes(), 1);
+        QCOMPARE(wait(m_sandbox->workspace().runs().all())->at(0).points.at(0).path,
+                 "s3://b/savepoint-abcdef-1");
+    }
+
+    void anExpiredResultIsFoundInTheStorage()
+    {
+        answerTriggerWith({{"status", QJsonObject{{"id", "IN_PROGRESS"}}}});
+        const QString id =
+            m_sandbox->start(m_flink->url(), std::make_shared<TakeSnapshot>(m_job, SnapshotKind::Stop));
+        TRY_HAS(m_sandbox->textOf(id), "pending: Writing the savepoint", 10);
+        m_sandbox->crash();
+        const QString path = m_sandbox->path("state/savepoint-" + m_job.text().left(6) + "-0a");
+        put(path + "/_metadata", madeUpMetadata(8));
+        m_flink->jobs.clear();
+        m_flink->before = {};
+        m_sandbox->resume();
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(id)), "The savepoint is file:" + path);
+        QCOMPARE(m_flink->writes(), 1);
+    }
+
+    void aFailedStopKeepsItsSavepoint()
+    {
+        const QString path = "file:" + m_sandbox->path("other/savepoint-abcdef-0123456789ab");
+        put(path.mid(5) + "/_metadata", madeUpMetadata(8));
+        const QString trace = "StopWithSavepointStoppingException: A savepoint has been created at: " + path +
+                              ", but the corresponding job failed during stopping.\nCaused by: IOException: "
+                              "The sink did not close";
+        answerTriggerWith({{"status", QJsonObject{{"id", "COMPLETED"}}},
+                           {"operation", QJsonObject{{"failure-cause", QJsonObject{{"stack-trace", trace}}}}}});
+        const QString verdict = textOf(
+            m_sandbox->carryOut(m_flink->url(), std::make_shared<TakeSnapshot>(m_job, SnapshotKind::Stop)));
+        VERIFY_HAS(verdict, "failed: The savepoint " + path + " was written");
+        VERIFY_HAS(verdict, "The sink did not close");
+        QCOMPARE(survey().choice()->path, path);
+    }
+
+    void aBatchGoesAFewAtATime()
+    {
+        answerTriggerWith({{"status", QJsonObject{{"id", "IN_PROGRESS"}}}});
+        std::vector<Batch::Item> items;
+        for (int index = 0; index < 6; ++index)
+            items.push_back({m_sandbox->cluster(m_flink->url()),
+                             std::make_shared<TakeSnapshot>(m_flink->addJob().id, SnapshotKind::Savepoint)});
+        m_flink->jobs[1].state = "FAILED";
+        Batch batch(m_sandbox->workspace().operations(), items);
+        QVERIFY(eventually([&] { return !batch.isBusy(); }));
+        batch.start();
+        QVERIFY(eventually([&] { return m_flink->count("GET", "/savepoints/") > 30; }));
+        QCOMPARE(m_flink->writes(), 3);
+        answerTriggerWith({{"status", QJsonObject{{"id", "COMPLETED"}}},
+                           {"operation", QJsonObject{{"location", "s3://b/savepoint-abcdef-1"}}}});
+        QVERIFY(eventually([&] { return !batch.isBusy(); }));
+        QCOMPARE(m_flink->writes(), 5);
+        QVERIFY(!batch.items()[0].isReady());
+    }
+};
+
+DREY_TEST(RecoveryFaultTest)
+#include "RecoveryFaultTest.moc"

@@ -1,0 +1,66 @@
+#include "tests/support/Programs.h"
+#include "tests/support/RealFlink.h"
+#include "tests/support/Sandbox.h"
+#include "tests/support/Test.h"
+
+/// Against real PyFlink 2.1.0.
+class PythonTest : public QObject
+{
+    Q_OBJECT
+
+    RealFlink m_flink{"2.1.0"};
+    Sandbox m_sandbox;
+    QString m_python;
+    const QString m_script = DREY_TEST_SOURCES "/jobs/count.py";
+
+private slots:
+    void initTestCase()
+    {
+        const auto prefix = condaPrefix({"apache-flink=2.1.0", "python=3.11"});
+        VERIFY_OK(prefix);
+        VERIFY_OK(m_flink.start());
+        m_python = "python.client.executable=" + *prefix + "/bin/python";
+        m_sandbox.environment.insert("FLINK_LOG_DIR", m_sandbox.path(""));
+        QCOMPARE(m_sandbox
+                     .cli({"profile", "add", "py", "--url", m_flink.url(), "--flink-cli",
+                           *prefix + "/lib/python3.11/site-packages/pyflink/bin/flink"})
+                     .exit,
+                 0);
+    }
+
+    void aScriptIsSubmittedRescaledAndRecovered_data()
+    {
+        QTest::addColumn<QStringList>("where");
+        QTest::newRow("over REST") << QStringList{"--on-cluster"};
+        QTest::newRow("through the CLI") << QStringList{};
+    }
+
+    void aScriptIsSubmittedRescaledAndRecovered()
+    {
+        QFETCH(QStringList, where);
+        const JobId job = JobId::generate();
+        const Exited submitted =
+            m_sandbox.cli(QStringList{"submit", m_script, "--job-id", job.text(), "-D", m_python} + where +
+                          QStringList{"--", "count", "-p", "a b"});
+        VERIFY_HAS(submitted.verdict(), "converged: \"count -p a b\" runs");
+        QVERIFY(m_flink.awaitCheckpoint(job));
+        VERIFY_HAS(m_sandbox.cli({"rescale", job.text(), "all=2"}).verdict(), "converged");
+        QCOMPARE(m_sandbox.cli({"cancel", job.text()}).exit, 0);
+        const Exited recovered = m_sandbox.cli({"recover", job.text()});
+        VERIFY_HAS(recovered.verdict(), "converged");
+        VERIFY_HAS(wait(m_flink.client().checkpoints(recovered.job()))->restored->path, job.text());
+        QCOMPARE(m_flink.running(recovered.job()), "2 2");
+        QVERIFY(m_flink.clear());
+    }
+
+    void aFailureNamesItsCause()
+    {
+        VERIFY_HAS(m_sandbox.cli({"submit", m_script, "-D", m_python, "--", "broken"}).verdict(),
+                   "failed: No job was started. ValueError: The script is broken");
+        VERIFY_HAS(m_sandbox.cli({"submit", m_script, "--", "--password", "x"}).verdict(),
+                   "refused: The Flink CLI would get the job's secrets as process arguments");
+    }
+};
+
+DREY_TEST(PythonTest)
+#include "PythonTest.moc"

@@ -1,0 +1,46 @@
+#include "tests/support/Programs.h"
+
+#include "core/base/Process.h"
+#include "core/base/System.h"
+#include "tests/support/Test.h"
+
+#include <QDir>
+#include <QLockFile>
+#include <QRandomGenerator>
+#include <QTcpServer>
+
+namespace drey::test {
+
+Result<QString> condaPrefix(const QStringList& packages)
+{
+    const QString prefix =
+        Folders::standard().cache + "/test-programs/"_L1 + packages.join(u'+').replace(u'=', u'-');
+    QDir().mkpath(QFileInfo(prefix).path());
+    QLockFile lock(prefix + ".lock"_L1);
+    lock.setStaleLockTime(0);
+    lock.lock();
+    if (QFileInfo::exists(prefix + "/complete"_L1))
+        return prefix;
+    QDir(prefix).removeRecursively();
+    const auto made = wait(runCommand({u"micromamba"_s,
+                                       QStringList{"create", "--yes", "--quiet", "--override-channels",
+                                                   "--channel", "conda-forge", "--prefix", prefix} +
+                                           packages,
+                                       9min}));
+    if (!made)
+        return fail(ErrorKind::Io, u"This test needs %1 from conda-forge, through micromamba. %2"_s.arg(
+                                       packages.join(u' '), made.error().message));
+    put(prefix + "/complete"_L1, {});
+    return prefix;
+}
+
+QString freePort()
+{
+    QTcpServer holder;
+    while (!holder.listen(QHostAddress::LocalHost,
+                          static_cast<quint16>(QRandomGenerator::global()->bounded(15'000, 30'000)))) {
+    }
+    return QString::number(holder.serverPort());
+}
+
+} // namespace drey::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/changes/ChangeDialog.h"
+#include "ui/changes/SpecForm.h"
+
+class QComboBox;
+
+namespace drey::ui {
+
+/// Both dialogs start from the spec that Drey kept, and are empty for a job that it did not submit.
+class RecoverDialog : public ChangeDialog
+{
+public:
+    /// With no `path`, Drey's own choice is offered.
+    RecoverDialog(Console& console, const JobRef& job, const QString& path = {});
+
+private:
+    [[nodiscard]] Result<OperationPtr> operation() const override;
+    Task<> load(QString path);
+
+    QComboBox* m_point;
+    SpecForm* m_form;
+    std::optional<Error> m_problem;
+    Task<> m_loading;
+};
+
+class UpgradeDialog : public ChangeDialog
+{
+public:
+    UpgradeDialog(Console& console, const JobRef& job);
+
+private:
+    [[nodiscard]] Result<OperationPtr> operation() const override;
+    Task<> load();
+
+    QLineEdit* m_folder;
+    SpecForm* m_form;
+    Task<> m_loading;
+};
+
+} // namespace drey::ui
