@@ -127,6 +127,9 @@ Task<QStringList> JobLaunch::plan(Plan* plan, PlanInput input)
         run = u"Run %1 through %2"_s.arg(jarName(), input.cluster->profile().flinkCli);
         if (const auto why = whyNotThroughCli(m_spec, input.cluster->profile()))
             plan->block(*why);
+        if (!shown.settings.contains(u"execution.checkpointing.interval"_s))
+            plan->warn(
+                u"The Flink CLI uses its own configuration, not the cluster's. Unless that or the script turns checkpoints on, set execution.checkpointing.interval."_s);
     } else {
         steps << (m_jarDigest.isEmpty() ? u"Upload %1."_s : u"Upload %1, as Drey kept it."_s).arg(jarName());
     }
@@ -189,6 +192,7 @@ Task<Outcome> JobLaunch::run(OperationContext* context)
         Run news = Run::of(m_job, context->cluster()->profile());
         news.name = m_name;
         news.parent = m_parent;
+        news.started = now();
         news.origin = spec().restorePath.isEmpty() ? QString() : canonicalStatePath(spec().restorePath);
         news.kept = {spec(), m_secretKey, m_jarDigest};
         news.learn(spec().settings);

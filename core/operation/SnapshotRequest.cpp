@@ -144,7 +144,9 @@ Task<std::optional<Outcome>> SnapshotRequest::follow(OperationContext* context)
     const auto result = AWAIT(context->flink().snapshotResult(m_job, m_kind, m_trigger));
     if (result && result->isDone) {
         QString path = result->path;
-        if (result->checkpoint) {
+        // The list of checkpoints comes from a cache, which may not have this one yet.
+        for (int looks = 0; result->checkpoint && path.isEmpty() && looks < 6; ++looks) {
+            AWAIT(delay(looks == 0 ? 0ms : context->pace().observe));
             const auto stats = AWAIT(context->flink().checkpoints(m_job));
             for (const Checkpoint& each : stats.value_or(CheckpointStats()).history)
                 path = each.id == result->checkpoint ? each.path : path;

@@ -82,8 +82,13 @@ std::vector<const Run*> Lineage::family(const JobId& job) const
 JobId Lineage::latest(const JobId& job) const
 {
     const auto runs = family(job);
-    const auto newest = std::ranges::max_element(
-        runs, {}, [](const Run* run) { return std::pair(run->wasSeen(), run->started); });
+    const auto newest = std::ranges::max_element(runs, {}, [&](const Run* run) {
+        // A run is newer than the one that it took over from, whatever the clocks say.
+        const bool wasContinued = std::ranges::any_of(m_links.values(run->job), [&](const JobId& other) {
+            return find(other)->wasSeen() && predecessorOf(*find(other)) == run->job;
+        });
+        return std::tuple(run->wasSeen(), !wasContinued, run->started);
+    });
     return newest == runs.end() || !(*newest)->wasSeen() ? job : (*newest)->job;
 }
 

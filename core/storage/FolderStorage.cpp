@@ -28,7 +28,8 @@ std::optional<FolderStorage::Place> FolderStorage::placeOf(const StatePath& path
 {
     const QString text = path.text() + u'/';
     // Backwards, so that of two nested mappings the inner one wins.
-    for (auto mapping = m_mappings.end(); mapping-- != m_mappings.begin();) {
+    for (auto mapping = m_mappings.end(); mapping != m_mappings.begin();) {
+        --mapping;
         const QString from = mapping.key().endsWith(u'/') ? mapping.key() : mapping.key() + u'/';
         if (text.startsWith(from) && !text.contains("/../"_L1))
             return Place{QDir::cleanPath(*mapping + u'/' + text.mid(from.size())), *mapping, true};

@@ -32,7 +32,7 @@ private slots:
     {
         QTest::addColumn<QStringList>("where");
         QTest::newRow("over REST") << QStringList{"--on-cluster"};
-        QTest::newRow("through the CLI") << QStringList{};
+        QTest::newRow("through the CLI") << QStringList{"-D", "execution.checkpointing.interval=2s"};
     }
 
     void aScriptIsSubmittedRescaledAndRecovered()

@@ -57,7 +57,7 @@ private slots:
 
     void claimedSizesAndDepthsAreBounded()
     {
-        const QByteArray head = madeUpMetadata(1).left(44);
+        const QByteArray head = madeUpMetadata(1).left(48);
         VERIFY_HAS(errorOf(parseMetadata(head.left(20) + "\x7f\xff\xff\xff", {})), "cut off");
         VERIFY_HAS(errorOf(parseMetadata(head + QByteArray("\x03\0\0\0\0\0\0\0\0", 9).repeated(100'000), {})),
                    "damaged near byte");

@@ -72,7 +72,7 @@ Task<> RestorePointsTab::search()
     const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
     m_summary->setText(u"Searching…"_s);
     m_survey.take(AWAIT(surveyJob(cluster, &m_console.workspace().runs(), m_ref.job)));
-    emit m_console.moved();
+    showPoints();
 }
 
 RestorePoint* RestorePointsTab::chosen()
