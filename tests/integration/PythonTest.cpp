@@ -32,7 +32,9 @@ private slots:
     {
         QTest::addColumn<QStringList>("where");
         QTest::newRow("over REST") << QStringList{"--on-cluster"};
-        QTest::newRow("through the CLI") << QStringList{"-D", "execution.checkpointing.interval=2s"};
+        QTest::newRow("through the CLI")
+            << QStringList{"-D", "execution.checkpointing.interval=2s", "-D",
+                           "execution.checkpointing.externalized-checkpoint-retention=RETAIN_ON_CANCELLATION"};
     }
 
     void aScriptIsSubmittedRescaledAndRecovered()
