@@ -23,13 +23,13 @@ struct Command {
 
 const std::vector<Command>& commands()
 {
-    static const QString change = u" [--plan] [--timeout SECONDS] [--allow-state-loss]"_s;
+    static const QString change = u" [--plan] [--timeout SECONDS] [--allow-state-loss] [--keep-state]"_s;
     static const QString job =
         u" [--class C] [--parallelism N] [--on-cluster] [--allow-non-restored-state] [-D KEY=VALUE]"_s +
         change + u" [-- ARGS]"_s;
     static const std::vector<Command> all{
         {u"profile add"_s,
-         u"NAME --url URL [--ca FILE] [--read-only] [--map PATH=FOLDER] [--s3-endpoint URL] [--history-server URL] [--flink-cli FILE]"_s,
+         u"NAME [--url URL | --context NAME] [--read-only] [--map PATH=FOLDER] [--s3-endpoint URL] [--history-server URL] [--flink-cli FILE]"_s,
          u"Save a cluster."_s, addProfile},
         {u"profile list"_s, {}, u"List the saved clusters."_s, listProfiles},
         {u"profile remove"_s, u"NAME"_s, u"Forget a cluster and its secrets."_s, removeProfile},
@@ -42,10 +42,23 @@ const std::vector<Command>& commands()
          u"Run a jar or a Python script, and wait until the job runs."_s, submit},
         {u"rescale"_s, u"JOB VERTEX=N... [--restart]"_s + change,
          u"Rescale in place, or by a restart from a savepoint, and wait until the job shows it."_s, rescale},
-        {u"cancel"_s, u"JOB"_s + change, u"Cancel a job with no savepoint."_s, cancel},
-        {u"checkpoint"_s, u"JOB"_s + change, u"Trigger a checkpoint."_s, takeCheckpoint},
-        {u"savepoint"_s, u"JOB [--to FOLDER]"_s + change, u"Take a savepoint."_s, takeSavepoint},
-        {u"stop"_s, u"JOB [--to FOLDER]"_s + change, u"Stop a job with a savepoint."_s, stop},
+        {u"cancel"_s, u"JOB"_s + change, u"Cancel a job with no savepoint."_s, intend<Intent::Kind::Cancel>},
+        {u"checkpoint"_s, u"JOB"_s + change, u"Trigger a checkpoint."_s, intend<Intent::Kind::Checkpoint>},
+        {u"savepoint"_s, u"JOB [--to FOLDER]"_s + change, u"Take a savepoint."_s,
+         intend<Intent::Kind::Savepoint>},
+        {u"stop"_s, u"JOB [--to FOLDER]"_s + change, u"Stop a job with a savepoint."_s,
+         intend<Intent::Kind::Stop>},
+        {u"contexts"_s, {}, u"List the kubeconfig's contexts."_s, listContexts},
+        {u"resources"_s, {}, u"List the Flink resources of a Kubernetes context."_s, listResources},
+        {u"diff"_s, u"OLD NEW"_s,
+         u"Say what the operator would do about a change of manifest. It needs no cluster."_s, diffManifests},
+        {u"apply"_s, u"FILE [--force-conflicts]"_s + change,
+         u"Apply manifests, and wait until their jobs run."_s, applyManifests},
+        {u"restart"_s, u"JOB"_s + change, u"Have the operator restart a job or a session cluster."_s,
+         intend<Intent::Kind::Restart>},
+        {u"suspend"_s, u"JOB"_s + change, u"Have the operator suspend a job."_s, intend<Intent::Kind::Suspend>},
+        {u"resume"_s, u"JOB"_s + change, u"Have the operator resume a job."_s, intend<Intent::Kind::Resume>},
+        {u"delete"_s, u"JOB"_s + change, u"Delete an operator's resource."_s, intend<Intent::Kind::Delete>},
         {u"dispose"_s, u"PATH"_s + change, u"Delete a savepoint."_s, dispose},
         {u"restore-points"_s, u"JOB_OR_URI"_s,
          u"List checkpoints and savepoints, newest first, and check them."_s, listRestorePoints},
@@ -65,7 +78,8 @@ const std::vector<Command>& commands()
     return all;
 }
 
-const QString commonUsage = u"[--json] [--profile NAME | --url URL [--ca FILE]]"_s;
+const QString commonUsage =
+    u"[--json] [--profile NAME | --url URL [--ca FILE] | --context NAME [--namespace NS]] [--cluster-id ID]"_s;
 
 /// The options that a usage text names, and whether each takes a value.
 QMap<QString, bool> optionsIn(const QString& usage)
@@ -189,6 +203,7 @@ int run(const QStringList& arguments)
 
     Workspace workspace({});
     QObject::connect(&workspace.secrets(), &SecretStore::keptUntilExit, &printProgress);
+    QObject::connect(&workspace, &Workspace::pluginSays, &printProgress);
     const Invocation call(workspace, parser, words, separator < 0 ? std::nullopt : std::optional(passedOn));
     if (const auto deadline = call.deadline(); !deadline)
         return refuse(deadline.error().message);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cli/Invocation.h"
-#include "core/operation/NextRun.h"
+#include "core/operation/Intent.h"
+#include "core/workspace/JobFinder.h"
 
 namespace drey::cli {
 
@@ -15,11 +16,19 @@ Answer testProfile(const Invocation* call);
 Answer listJobs(const Invocation* call);
 Answer submit(const Invocation* call);
 Answer rescale(const Invocation* call);
-Answer cancel(const Invocation* call);
+/// For the intents that need no more than a job, and perhaps a folder.
+Answer carryOutIntent(const Invocation* call, Intent::Kind kind);
+template <Intent::Kind kind>
+Answer intend(const Invocation* call)
+{
+    return carryOutIntent(call, kind);
+}
 
-Answer takeCheckpoint(const Invocation* call);
-Answer takeSavepoint(const Invocation* call);
-Answer stop(const Invocation* call);
+Answer diffManifests(const Invocation* call);
+Answer applyManifests(const Invocation* call);
+Answer listResources(const Invocation* call);
+Answer listContexts(const Invocation* call);
+
 Answer dispose(const Invocation* call);
 Answer listRestorePoints(const Invocation* call);
 Answer recover(const Invocation* call);
@@ -31,8 +40,8 @@ Answer listOperations(const Invocation* call);
 Answer resumeOperations(const Invocation* call);
 Answer abandonOperation(const Invocation* call);
 
-/// The job that the cluster lists under the first operand.
-Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster);
+/// The job that the first operand names.
+Task<Result<FoundJob>> namedJob(const Invocation* call, bool alsoForgotten = false);
 /// What the options say of a job. With no `jar`, a run keeps its own.
 Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar);
 /// Shows the plan under --plan; otherwise applies it, shows its progress and prints the verdict.

@@ -1,6 +1,7 @@
 #include "cli/Invocation.h"
 
 #include "cli/Output.h"
+#include "core/platform/KubeSite.h"
 
 namespace drey::cli {
 
@@ -35,10 +36,30 @@ Result<Instant> Invocation::deadline() const
 
 Task<Result<ClusterPtr>> Invocation::cluster() const
 {
-    if (has("profile") && has("url"))
-        co_return fail(ErrorKind::BadInput, u"Give --profile or --url, not both."_s);
+    auto named = AWAIT(namedProfile());
+    if (!named || !has("cluster-id"))
+        co_return named;
+    KubeSite* site = (*named)->platform().site();
+    if (site == nullptr)
+        co_return fail(ErrorKind::BadInput, u"--cluster-id goes with a Kubernetes context."_s);
+    const auto loaded = AWAIT(site->load());
+    CO_TRY(loaded);
+    const QString name = value("cluster-id");
+    const QString space = name.contains(u'/') ? name.section(u'/', 0, 0) : site->homeNamespace();
+    co_return m_workspace.cluster((*named)->profile().clusterIdIn(space, name.section(u'/', -1)));
+}
+
+Task<Result<ClusterPtr>> Invocation::namedProfile() const
+{
+    if (int{has("profile")} + int{has("url")} + int{has("context")} > 1)
+        co_return fail(ErrorKind::BadInput, u"Give only one of --profile, --url and --context."_s);
+    if (has("namespace") && !has("context"))
+        co_return fail(ErrorKind::BadInput,
+                       u"--namespace goes with --context. A profile names its own namespaces."_s);
     if (has("ca") && !has("url"))
         co_return fail(ErrorKind::BadInput, u"--ca goes with --url. A profile names its own CA file."_s);
+    if (has("context"))
+        co_return m_workspace.clusterInContext(value("context"), value("namespace"));
     if (has("url"))
         co_return m_workspace.clusterAt(value("url"), value("ca"));
     const auto loaded = AWAIT(m_workspace.loadProfiles());
@@ -46,7 +67,8 @@ Task<Result<ClusterPtr>> Invocation::cluster() const
     if (has("profile"))
         co_return m_workspace.clusterNamed(value("profile"));
     if (m_workspace.savedProfiles().size() != 1)
-        co_return fail(ErrorKind::BadInput, u"Name the cluster with --profile NAME or --url URL."_s);
+        co_return fail(ErrorKind::BadInput,
+                       u"Name the cluster with --profile NAME, --url URL or --context NAME."_s);
     co_return m_workspace.clusters().front();
 }
 

@@ -23,17 +23,18 @@ public:
     [[nodiscard]] bool has(const char* option) const;
     [[nodiscard]] QString value(const char* option) const;
     [[nodiscard]] QStringList values(const char* option) const;
-    [[nodiscard]] bool namesCluster() const { return has("profile") || has("url"); }
+    [[nodiscard]] bool namesCluster() const { return has("profile") || has("url") || has("context"); }
     /// When a command that waits for a verdict stops waiting.
     [[nodiscard]] Result<Instant> deadline() const;
 
-    /// The cluster that --profile or --url names; with neither, the only saved one.
+    /// The cluster or the Kubernetes context that the options name; with none, the only saved one.
     Task<Result<ClusterPtr>> cluster() const;
 
     /// Prints `json` under --json, and otherwise `lines`.
     void answer(const QJsonObject& json, const QStringList& lines) const;
 
 private:
+    Task<Result<ClusterPtr>> namedProfile() const;
     Workspace& m_workspace;
     const QCommandLineParser& m_parser;
     QStringList m_operands;

@@ -1,20 +1,17 @@
 #include "cli/Commands.h"
 #include "cli/Output.h"
 #include "core/base/Format.h"
-#include "core/operation/Cancel.h"
-#include "core/operation/Rescale.h"
 #include "core/operation/Submit.h"
-#include "core/operation/Upgrade.h"
 
 #include <QJsonArray>
 
 namespace drey::cli {
 
-Task<Result<JobId>> namedJob(const Invocation* call, ClusterPtr cluster)
+Task<Result<FoundJob>> namedJob(const Invocation* call, bool alsoForgotten)
 {
-    const auto jobs = AWAIT(cluster->flink().jobs());
-    CO_TRY(jobs);
-    co_return findJob(*jobs, call->operands().first()).map([](const JobSummary& job) { return job.id; });
+    const auto cluster = AWAIT(call->cluster());
+    CO_TRY(cluster);
+    co_return AWAIT(locateJob(&call->workspace(), *cluster, call->operands().first(), alsoForgotten));
 }
 
 Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar)
@@ -45,21 +42,33 @@ Answer listJobs(const Invocation* call)
 {
     const auto cluster = AWAIT(call->cluster());
     CO_TRY(cluster);
-    const auto jobs = AWAIT((*cluster)->flink().jobs());
+    QStringList gaps;
+    const auto jobs = AWAIT(drey::listJobs(&call->workspace(), *cluster, &gaps));
     CO_TRY(jobs);
     QJsonArray items;
     QList<QStringList> rows{{u"ID"_s, u"STATE"_s, u"STARTED"_s, u"NAME"_s}};
-    for (const JobSummary& job : *jobs) {
-        items << QJsonObject{{"id", job.id.text()},
-                             {"name", job.name},
-                             {"state", job.state.name},
-                             {"startedAt", timeToJson(job.started)},
-                             {"endedAt", timeToJson(job.ended)}};
+    for (const FoundJob& found : *jobs) {
+        const JobSummary& job = found.summary;
+        QJsonObject item{{"id", job.id.text()},
+                         {"name", job.name},
+                         {"state", job.state.name},
+                         {"startedAt", timeToJson(job.started)},
+                         {"endedAt", timeToJson(job.ended)}};
+        QString name = job.name;
+        if (!found.resource.isEmpty()) {
+            item["namespace"] = found.space;
+            item["resource"] = found.resource;
+            item["source"] = found.isHearsay ? u"operator"_s : u"flink"_s;
+            name += u"  (%1/%2%3)"_s.arg(found.space, found.resource,
+                                         found.isHearsay ? u", as its operator says"_s : QString());
+        }
+        items << item;
         rows << QStringList{job.id.text(), job.state.name, job.started ? formatTime(*job.started) : u"-"_s,
-                            job.name};
+                            name};
     }
-    call->answer({{"jobs", items}}, jobs->empty() ? QStringList{u"No jobs."_s} : table(rows));
-    co_return Exit::Fine;
+    call->answer({{"jobs", items}, {"gaps", QJsonArray::fromStringList(gaps)}},
+                 (jobs->empty() ? QStringList{u"No jobs."_s} : table(rows)) + gaps);
+    co_return jobs->empty() && !gaps.filter(u"forbidden"_s).isEmpty() ? Exit::Failed : Exit::Fine;
 }
 
 Answer submit(const Invocation* call)
@@ -89,11 +98,9 @@ Answer rescale(const Invocation* call)
     // A named vertex beats `all`, wherever it stands.
     std::ranges::stable_partition(asked, [](const auto& target) { return target.first == "all"_L1; });
 
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto id = AWAIT(namedJob(call, *cluster));
-    CO_TRY(id);
-    const auto job = AWAIT((*cluster)->flink().job(*id));
+    const auto found = AWAIT(namedJob(call));
+    CO_TRY(found);
+    const auto job = AWAIT(found->cluster->flink().job(found->summary.id));
     CO_TRY(job);
     Parallelisms wanted;
     for (const auto& [reference, parallelism] : asked) {
@@ -102,18 +109,18 @@ Answer rescale(const Invocation* call)
         for (const QString& vertex : *vertices)
             wanted[vertex] = parallelism;
     }
-    if (call->has("restart"))
-        co_return AWAIT(carryOut(call, *cluster, std::make_shared<Upgrade>(*id, wanted)));
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Rescale>(*id, wanted)));
+    co_return AWAIT(carryOut(
+        call, found->cluster,
+        operationFor(*found->cluster, {Intent::Kind::Rescale, job->id, wanted, call->has("restart")})));
 }
 
-Answer cancel(const Invocation* call)
+Answer carryOutIntent(const Invocation* call, Intent::Kind kind)
 {
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto id = AWAIT(namedJob(call, *cluster));
-    CO_TRY(id);
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Cancel>(*id)));
+    const auto found = AWAIT(namedJob(call));
+    CO_TRY(found);
+    co_return AWAIT(carryOut(
+        call, found->cluster,
+        operationFor(*found->cluster, {.kind = kind, .job = found->summary.id, .folder = call->value("to")})));
 }
 
 } // namespace drey::cli

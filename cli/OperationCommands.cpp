@@ -104,7 +104,8 @@ Task<Result<OperationRecords>> recordsOf(const Invocation* call)
     CO_TRY(read);
     OperationRecords records;
     for (const OperationStatus* status : call->workspace().operations().all()) {
-        if (!only || status->record.isOn(only->id, only->url.toString()))
+        if (!only || (only->isContext() && status->record.clusterUrl.startsWith(only->url.toString() + u'/')) ||
+            status->record.isOn(only->id, only->url.toString()))
             records.push_back(status->record);
     }
     co_return records;
@@ -120,6 +121,8 @@ Answer showPlan(const Invocation* call, ClusterPtr cluster, OperationPtr operati
     QStringList lines{plan->title};
     for (qsizetype i = 0; i < plan->steps.size(); ++i)
         lines << u"  %1. %2"_s.arg(QString::number(i + 1), plan->steps[i]);
+    for (const QString& change : plan->changes)
+        lines << "  "_L1 + change;
     QJsonArray checks;
     for (const Check& check : plan->checks) {
         checks << QJsonObject{{"level", levelName(check.level)}, {"text", check.text}};
@@ -130,7 +133,9 @@ Answer showPlan(const Invocation* call, ClusterPtr cluster, OperationPtr operati
                   {"jobId", textOrNull(operation->job().text())},
                   {"plan", QJsonObject{{"title", plan->title},
                                        {"steps", QJsonArray::fromStringList(plan->steps)},
-                                       {"checks", checks}}}},
+                                       {"checks", checks},
+                                       {"changes", QJsonArray::fromStringList(plan->changes)},
+                                       {"patch", plan->patch}}}},
                  lines << verdict + ": "_L1 + reason);
     co_return refusal ? Exit::Refused : Exit::Fine;
 }
@@ -142,6 +147,8 @@ Answer carryOut(const Invocation* call, ClusterPtr cluster, OperationPtr operati
     const Consent consent = call->has("allow-state-loss") ? Consent::ToStateLoss : Consent::None;
     const auto deadline = call->deadline();
     CO_TRY(deadline);
+    if (call->has("keep-state"))
+        operation->keepState();
     if (call->has("plan"))
         co_return AWAIT(showPlan(call, cluster, operation, consent));
     OperationRunner& runner = call->workspace().operations();

@@ -26,14 +26,16 @@ Exit answerWith(const Invocation* call, const Profiles& profiles, const QStringL
 
 Answer addProfile(const Invocation* call)
 {
-    if (!call->has("url"))
-        co_return fail(ErrorKind::BadInput, u"A profile needs --url URL."_s);
-    const auto url = parseBaseUrl(call->value("url"));
+    if (call->has("url") == call->has("context") || (call->has("context") && call->value("context").isEmpty()))
+        co_return fail(ErrorKind::BadInput, u"A profile needs --url URL or --context NAME."_s);
+    const auto url = call->has("url") ? parseBaseUrl(call->value("url")) : QUrl();
     CO_TRY(url);
     Profile profile;
     profile.id = randomId();
     profile.name = call->operands().first().trimmed();
     profile.url = *url;
+    if (call->has("context"))
+        profile.setKubernetes({call->value("context"), {}, call->values("namespace")});
     profile.readOnly = call->has("read-only");
     const auto mappings = parseMappings(call->values("map"));
     CO_TRY(mappings);

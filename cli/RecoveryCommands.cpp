@@ -3,9 +3,6 @@
 #include "cli/Output.h"
 #include "core/base/Format.h"
 #include "core/operation/Dispose.h"
-#include "core/operation/Recover.h"
-#include "core/operation/TakeSnapshot.h"
-#include "core/operation/Upgrade.h"
 #include "core/operation/UploadArtifact.h"
 
 #include <QFileInfo>
@@ -14,15 +11,6 @@
 namespace drey::cli {
 
 namespace {
-
-Answer snapshot(const Invocation* call, SnapshotKind kind)
-{
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto job = AWAIT(namedJob(call, *cluster));
-    CO_TRY(job);
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<TakeSnapshot>(*job, kind, call->value("to"))));
-}
 
 /// With no cluster named, a path is one of this computer or of the store that the environment names.
 Task<Result<StoragePtr>> storageOf(const Invocation* call)
@@ -83,21 +71,6 @@ Exit answerWith(const Invocation* call, const Survey& survey)
 
 } // namespace
 
-Answer takeCheckpoint(const Invocation* call)
-{
-    return snapshot(call, SnapshotKind::Checkpoint);
-}
-
-Answer takeSavepoint(const Invocation* call)
-{
-    return snapshot(call, SnapshotKind::Savepoint);
-}
-
-Answer stop(const Invocation* call)
-{
-    return snapshot(call, SnapshotKind::Stop);
-}
-
 Answer dispose(const Invocation* call)
 {
     const auto cluster = AWAIT(call->cluster());
@@ -119,14 +92,12 @@ Answer listRestorePoints(const Invocation* call)
         found.points = *points;
         co_return answerWith(call, found);
     }
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto job = AWAIT(findRun(*cluster, &call->workspace().runs(), operand));
-    CO_TRY(job);
-    const auto survey = AWAIT(surveyJob(*cluster, &call->workspace().runs(), *job));
+    const auto found = AWAIT(namedJob(call, true));
+    CO_TRY(found);
+    const auto survey = AWAIT(surveyJob(found->cluster, &call->workspace().runs(), found->summary.id));
     CO_TRY(survey);
     if (survey->listed && survey->isUnknown())
-        co_return fail(Survey::unknown(*job));
+        co_return fail(Survey::unknown(found->summary.id));
     co_return answerWith(call, *survey);
 }
 
@@ -134,24 +105,26 @@ Answer recover(const Invocation* call)
 {
     const auto edit = specEditOf(call, call->value("jar"));
     CO_TRY(edit);
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto job = AWAIT(findRun(*cluster, &call->workspace().runs(), call->operands().first()));
-    CO_TRY(job);
+    const auto found = AWAIT(namedJob(call, true));
+    CO_TRY(found);
     const RestoreChoice choice{call->has("from") ? RestoreChoice::Kind::Path : RestoreChoice::Kind::Newest,
                                call->value("from")};
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Recover>(*job, choice, *edit)));
+    co_return AWAIT(carryOut(
+        call, found->cluster,
+        operationFor(
+            *found->cluster,
+            {.kind = Intent::Kind::Recover, .job = found->summary.id, .choice = choice, .edit = *edit})));
 }
 
 Answer upgrade(const Invocation* call)
 {
     const auto edit = specEditOf(call, call->operands().last());
     CO_TRY(edit);
-    const auto cluster = AWAIT(call->cluster());
-    CO_TRY(cluster);
-    const auto job = AWAIT(namedJob(call, *cluster));
-    CO_TRY(job);
-    co_return AWAIT(carryOut(call, *cluster, std::make_shared<Upgrade>(*job, *edit, call->value("to"))));
+    const auto found = AWAIT(namedJob(call));
+    CO_TRY(found);
+    const Intent intent{
+        .kind = Intent::Kind::Upgrade, .job = found->summary.id, .folder = call->value("to"), .edit = *edit};
+    co_return AWAIT(carryOut(call, found->cluster, operationFor(*found->cluster, intent)));
 }
 
 Answer listStorage(const Invocation* call)

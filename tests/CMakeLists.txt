@@ -2,7 +2,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
 # One program holds every test class, which saves linking. CTest runs each class in a process of its own.
 file(GLOB tests CONFIGURE_DEPENDS unit/*Test.cpp faults/*Test.cpp integration/*Test.cpp gui/*Test.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp bench/*.cpp)
 add_executable(drey-tests ${tests} ${support})
 add_dependencies(drey-tests drey drey-cli)
 target_link_libraries(drey-tests PRIVATE drey_ui Qt6::Test)

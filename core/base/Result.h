@@ -18,6 +18,7 @@ enum class ErrorKind {
     Tls,
     Timeout,
     Unauthorized,
+    Forbidden,   ///< The user is known, and lacks a right.
     Unavailable, ///< The server, or a gateway in front of it, cannot answer now.
     Protocol,    ///< Something answered, but not as the expected service does.
     NotFound,

@@ -2,11 +2,13 @@
 
 #include "core/base/Result.h"
 
+#include <QDir>
 #include <QProcess>
 #include <QSocketNotifier>
 #include <QStandardPaths>
 
 #include <csignal>
+#include <netinet/in.h>
 #include <pwd.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
@@ -47,6 +49,26 @@ void onTermination(QObject* context, std::function<void()> handler)
     action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
     for (const int number : {SIGINT, SIGTERM, SIGHUP})
         sigaction(number, &action, nullptr);
+}
+
+bool isOwnConnection(qintptr socket)
+{
+    using Query = int (*)(int, sockaddr*, socklen_t*);
+    const auto address = [](int descriptor, Query query) {
+        sockaddr_in found{};
+        socklen_t size = sizeof found;
+        const bool isKnown =
+            query(descriptor, reinterpret_cast<sockaddr*>(&found), &size) == 0 && found.sin_family == AF_INET;
+        return isKnown ? std::optional(std::pair(found.sin_addr.s_addr, found.sin_port)) : std::nullopt;
+    };
+    const auto peer = address(static_cast<int>(socket), getpeername);
+    const auto own = address(static_cast<int>(socket), getsockname);
+    return peer &&
+           std::ranges::any_of(QDir(u"/proc/self/fd"_s).entryList(QDir::System | QDir::Files, QDir::Unsorted),
+                               [&](const QString& name) {
+                                   return address(name.toInt(), getsockname) == peer &&
+                                          address(name.toInt(), getpeername) == own;
+                               });
 }
 
 QString userName()

@@ -28,4 +28,7 @@ void onTermination(QObject* context, std::function<void()> handler);
 
 QString userName();
 
+/// Whether the other end of this accepted loopback connection is a socket of this process.
+bool isOwnConnection(qintptr socket);
+
 } // namespace drey

@@ -1,5 +1,7 @@
 #include "core/monitor/ClusterMonitor.h"
 
+#include "core/platform/KubeSite.h"
+
 #include <algorithm>
 
 namespace drey {
@@ -22,7 +24,23 @@ constexpr int roundBudget = 41;
 
 ClusterMonitor::ClusterMonitor(ClusterPtr cluster) : m_cluster(std::move(cluster))
 {
-    restart(m_polling, poll());
+    if (!m_cluster->profile().isContext())
+        restart(m_polling, poll());
+    else
+        followSite();
+}
+
+void ClusterMonitor::followSite()
+{
+    KubeSite* site = m_cluster->platform().site();
+    connect(site, &KubeSite::changed, this, [this, site] {
+        m_snapshot.problem = site->problem();
+        m_snapshot.seenAt = site->seenAt();
+        m_snapshot.link =
+            m_snapshot.problem ? ClusterSnapshot::Link::Unreachable : ClusterSnapshot::Link::Reachable;
+        emit updated();
+    });
+    site->follow();
 }
 
 const JobView* ClusterMonitor::view(const JobId& job) const

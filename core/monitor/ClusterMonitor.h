@@ -44,6 +44,8 @@ private:
         JobView view;
     };
 
+    /// A Kubernetes context has no jobs of its own, and is watched instead of polled.
+    void followSite();
     Task<> poll();
     Task<Result<>> readJobs();
     Task<> readWatched(std::shared_ptr<Watched> watched);

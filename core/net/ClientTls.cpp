@@ -12,11 +12,9 @@ namespace {
 constexpr qint64 largestTlsFile = 4 << 20;
 
 /// The file's bytes, with PEM brought to the one form that Qt reads: no byte order mark, no stray blanks.
-Result<QByteArray> readTlsFile(const QString& path)
+QByteArray tidied(const QByteArray& bytes)
 {
-    const auto bytes = readFile(path, largestTlsFile);
-    TRY(bytes);
-    const QString text = decodeText(*bytes, path).value_or(QString::fromLatin1(*bytes));
+    const QString text = decodeText(bytes, {}).value_or(QString::fromLatin1(bytes));
     if (!text.contains("-----BEGIN"_L1))
         return bytes;
     QByteArray pem;
@@ -25,14 +23,18 @@ Result<QByteArray> readTlsFile(const QString& path)
     return pem;
 }
 
+Result<QByteArray> readTlsFile(const QString& path)
+{
+    return readFile(path, largestTlsFile).map(tidied);
+}
+
 QList<QSslCertificate> certificatesIn(const QByteArray& bytes)
 {
     return QSslCertificate::fromData(bytes, bytes.contains("-----BEGIN") ? QSsl::Pem : QSsl::Der);
 }
 
-Result<QSslKey> readKey(const QString& path, const QString& passphrase)
+Result<QSslKey> keyIn(const Result<QByteArray>& bytes, const QString& path, const QString& passphrase)
 {
-    const auto bytes = readTlsFile(path);
     TRY(bytes);
     if (!bytes->contains("PRIVATE KEY-----"))
         return fail(ErrorKind::BadInput,
@@ -69,7 +71,8 @@ Result<> addIdentity(QSslConfiguration& tls, const TlsFiles& files, const QStrin
                         "passphrase. Check the file and the passphrase."_s.arg(files.certificate));
         chain.prepend(leaf);
     } else {
-        const auto read = readKey(files.key.isEmpty() ? files.certificate : files.key, passphrase);
+        const QString& path = files.key.isEmpty() ? files.certificate : files.key;
+        const auto read = keyIn(readTlsFile(path), path, passphrase);
         TRY(read);
         key = *read;
     }
@@ -94,6 +97,25 @@ Result<QSslConfiguration> loadClientTls(const TlsFiles& files, const QString& ke
     }
     if (!files.certificate.isEmpty()) {
         TRY(addIdentity(tls, files, keyPassphrase));
+    }
+    return tls;
+}
+
+Result<QSslConfiguration> clientTlsFrom(const QByteArray& authorities, const QByteArray& certificate,
+                                        const QByteArray& key)
+{
+    QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
+    if (!authorities.isEmpty())
+        tls.setCaCertificates(certificatesIn(tidied(authorities)));
+    tls.setLocalCertificateChain(certificatesIn(tidied(certificate)));
+    if ((!authorities.isEmpty() && tls.caCertificates().isEmpty()) ||
+        certificate.isEmpty() != tls.localCertificateChain().isEmpty())
+        return fail(ErrorKind::BadInput,
+                    u"The certificate authority or the client certificate holds no certificate in PEM form."_s);
+    if (!certificate.isEmpty()) {
+        const auto read = keyIn(tidied(key), u"the client key"_s, {});
+        TRY(read);
+        tls.setPrivateKey(*read);
     }
     return tls;
 }

@@ -18,4 +18,8 @@ struct TlsFiles {
 /// Blocks: call it through offload().
 Result<QSslConfiguration> loadClientTls(const TlsFiles& files, const QString& keyPassphrase);
 
+/// The same from PEM text. Each part may be empty.
+Result<QSslConfiguration> clientTlsFrom(const QByteArray& authorities, const QByteArray& certificate,
+                                        const QByteArray& key);
+
 } // namespace drey

@@ -78,16 +78,20 @@ QByteArray HttpResponse::header(const QByteArray& name) const
     return found == headers.end() ? QByteArray() : found->second;
 }
 
+QNetworkProxy proxyFor(const Endpoint& endpoint)
+{
+    const QUrl& proxy = endpoint.proxy;
+    if (proxy.isEmpty())
+        return isLoopback(endpoint.base)
+                   ? QNetworkProxy::NoProxy
+                   : QNetworkProxyFactory::systemProxyForQuery(QNetworkProxyQuery(endpoint.base)).value(0);
+    const auto type = proxy.scheme() == "socks5"_L1 ? QNetworkProxy::Socks5Proxy : QNetworkProxy::HttpProxy;
+    return {type, proxy.host(), static_cast<quint16>(proxy.port()), proxy.userName(), proxy.password()};
+}
+
 HttpClient::HttpClient(Endpoint endpoint) : m_endpoint(std::move(endpoint))
 {
-    const QUrl& proxy = m_endpoint.proxy;
-    if (!proxy.isEmpty()) {
-        const auto type = proxy.scheme() == "socks5"_L1 ? QNetworkProxy::Socks5Proxy : QNetworkProxy::HttpProxy;
-        m_manager.setProxy(
-            {type, proxy.host(), static_cast<quint16>(proxy.port()), proxy.userName(), proxy.password()});
-    } else if (isLoopback(m_endpoint.base)) {
-        m_manager.setProxy(QNetworkProxy::NoProxy);
-    }
+    m_manager.setProxy(proxyFor(m_endpoint));
 }
 
 Task<Result<HttpResponse>> HttpClient::send(HttpRequest request)
@@ -112,6 +116,7 @@ QNetworkRequest HttpClient::prepare(const HttpRequest& request, const QUrl& url)
     prepared.setHeader(QNetworkRequest::UserAgentHeader, u"Drey/" DREY_VERSION ""_s);
     for (const auto& [name, value] : m_endpoint.headers + request.headers)
         prepared.setRawHeader(name, value);
+    prepared.setPeerVerifyName(m_endpoint.peerName);
     if (m_endpoint.tls)
         prepared.setSslConfiguration(*m_endpoint.tls);
     return prepared;

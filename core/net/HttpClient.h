@@ -5,6 +5,7 @@
 #include "core/net/SendOnceBody.h"
 
 #include <QNetworkAccessManager>
+#include <QNetworkProxy>
 #include <QSslConfiguration>
 #include <QUrl>
 
@@ -22,7 +23,12 @@ struct Endpoint {
     std::optional<QSslConfiguration> tls;
     /// With user and password where needed. When empty, the environment's proxy serves all but loopback.
     QUrl proxy;
+    /// The name that the server's certificate must have, if not the URL's host.
+    QString peerName = {};
 };
+
+/// The endpoint's own proxy; with none, the environment's for all but loopback.
+QNetworkProxy proxyFor(const Endpoint& endpoint);
 
 struct HttpRequest {
     QByteArray method = "GET";
@@ -59,6 +65,7 @@ class HttpClient
 public:
     explicit HttpClient(Endpoint endpoint);
 
+    [[nodiscard]] const Endpoint& endpoint() const { return m_endpoint; }
     [[nodiscard]] const QUrl& base() const { return m_endpoint.base; }
 
     /// Any HTTP status is a response; an error means that none came.

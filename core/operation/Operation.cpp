@@ -8,6 +8,8 @@
 #include "core/operation/TakeSnapshot.h"
 #include "core/operation/Upgrade.h"
 #include "core/operation/UploadArtifact.h"
+#include "core/operation/kubernetes/ApplyManifests.h"
+#include "core/operation/kubernetes/ResourceChange.h"
 
 #include <algorithm>
 
@@ -31,6 +33,10 @@ OperationPtr restoreOperation(const OperationRecord& record)
         return std::make_shared<Recover>(record);
     if (record.kind == Upgrade::kindName)
         return std::make_shared<Upgrade>(record);
+    if (record.kind == ResourceChange::kindName)
+        return std::make_shared<ResourceChange>(record);
+    if (record.kind == ApplyManifests::kindName)
+        return std::make_shared<ApplyManifests>(record);
     if (record.kind == Dispose::kindName)
         return std::make_shared<Dispose>(record);
     if (record.kind == UploadArtifact::kindName)

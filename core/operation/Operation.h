@@ -26,8 +26,8 @@ struct Stores {
     SecretStore* secrets;
     RunStore* runs;
     JarStore jars;
-    /// The cluster that has this profile ID or this URL; null when its profile has been removed.
-    std::function<ClusterPtr(const QString& id, const QString& url)> clusterOf;
+    /// The cluster that has this ID; null when its profile has been removed.
+    std::function<ClusterPtr(const QString& id)> clusterOf;
 };
 
 struct PlanInput {
@@ -58,6 +58,8 @@ public:
     /// Whether this operation may end another that is pending on the job, rather than wait for it.
     [[nodiscard]] virtual bool supersedes(const OperationRecord& /*pending*/) const { return false; }
 
+    /// Takes the plan's safer way, if it has one.
+    virtual void keepState() {}
     /// Reads the cluster, and remembers what run() needs. An error means that no plan could be made.
     virtual Task<Result<Plan>> plan(PlanInput input) = 0;
     /// Puts aside what a later Drey needs besides the journal. It runs just before the operation is recorded.

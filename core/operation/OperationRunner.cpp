@@ -35,11 +35,17 @@ Task<Result<Plan>> OperationRunner::plan(ClusterPtr cluster, OperationPtr operat
         refused.block(history.error().message);
         co_return refused;
     }
-    const PlanInput input{cluster, m_stores, *history};
+    PlanInput input{cluster, m_stores, *history};
     auto made = AWAIT(operation->plan(input));
     if (!made && (made.error().kind == ErrorKind::BadInput || made.error().kind == ErrorKind::NotFound)) {
         refused.block(made.error().message);
         co_return refused;
+    }
+    // Only the plan may find out which run or resource an operation continues.
+    if (made && input.pending() == nullptr && !operation->formerJob().isEmpty()) {
+        const auto former =
+            AWAIT(m_stores.journal->onJob(operation->formerJob(), profile.id, profile.url.toString()));
+        input.history = former.value_or(OperationRecords());
     }
     const OperationRecord* pending = input.pending();
     if (made && pending != nullptr && operation->supersedes(*pending)) {

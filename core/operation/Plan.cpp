@@ -29,6 +29,7 @@ std::optional<QString> Plan::refusal(Consent consent) const
         return textsOf(Check::Level::Blocker);
     if (has(Check::Level::StateLoss) && consent != Consent::ToStateLoss)
         return textsOf(Check::Level::StateLoss) +
+               (saferWay.isEmpty() ? QString() : u" %1 (--keep-state)."_s.arg(saferWay)) +
                " To go ahead anyway, consent to losing state (--allow-state-loss)."_L1;
     return std::nullopt;
 }

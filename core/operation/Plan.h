@@ -32,6 +32,11 @@ struct Plan {
     QString jobName;
     QStringList steps;
     std::vector<Check> checks;
+    /// The fields of a Kubernetes resource that change, and the patch in YAML. Secrets are masked in both.
+    QStringList changes;
+    QString patch;
+    /// What Operation::keepState would do; empty when there is no such way.
+    QString saferWay;
     /// The ID of the pending operation that this one would end.
     QString supersedes;
 

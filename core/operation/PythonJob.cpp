@@ -22,8 +22,8 @@ std::optional<QString> whyNotThroughCli(const JobSpec& spec, const Profile& prof
     if (!spec.secrets().isEmpty())
         return "The Flink CLI would get the job's secrets as process arguments, which other users can read. Take them out."_L1 +
                otherWay;
-    if (!profile.url.path().isEmpty() || !profile.proxy.isEmpty() || !profile.headers.empty() ||
-        profile.authentication != Authentication::None)
+    if (!profile.url.scheme().startsWith("http"_L1) || !profile.url.path().isEmpty() ||
+        !profile.proxy.isEmpty() || !profile.headers.empty() || profile.authentication != Authentication::None)
         return "The Flink CLI needs a direct address, with no path, proxy, headers or credentials."_L1 +
                otherWay;
     return std::nullopt;

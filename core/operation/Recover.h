@@ -1,17 +1,9 @@
 #pragma once
 
 #include "core/operation/NextRun.h"
-#include "core/recovery/Survey.h"
+#include "core/operation/RestoreChoice.h"
 
 namespace drey {
-
-/// Where a recovery starts.
-struct RestoreChoice {
-    enum class Kind { Newest, Path, EmptyState };
-
-    Kind kind = Kind::Newest;
-    QString path = {};
-};
 
 /// Starts the next run of a job that has ended or is gone, under a fresh ID.
 class Recover : public Operation
@@ -39,8 +31,6 @@ public:
     static QString nextPoint(const OperationRecord& record);
 
 private:
-    Task<QString> choosePoint(Plan* plan, const Survey* survey, ClusterPtr cluster);
-
     JobId m_former;
     RestoreChoice m_choice;
     SpecEdit m_edit;

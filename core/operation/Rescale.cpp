@@ -49,7 +49,7 @@ void countRunning(RescaleState& state, const JobDetails& job)
 
 std::vector<VertexTarget> Rescale::targetsOf(const OperationRecord& record)
 {
-    return record.kind == kindName ? RescaleState::fromJson(record.state).targets : std::vector<VertexTarget>();
+    return RescaleState::fromJson(record.state).targets;
 }
 
 Parallelisms Rescale::wayBack(const OperationRecord& record)

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] QJsonObject save() const override { return m_state.toJson(); }
     [[nodiscard]] QString ifAbandoned() const override;
 
-    /// The vertices of a rescale's record; none for any other record.
+    /// The vertices of a rescale's record, in place or through an operator; none for any other record.
     static std::vector<VertexTarget> targetsOf(const OperationRecord& record);
     /// The targets that undo a rescale which Flink accepted and which then failed; none for any other record.
     static Parallelisms wayBack(const OperationRecord& record);

@@ -65,8 +65,8 @@ Task<Result<StoragePtr>> Cluster::storage()
         CO_TRY(tls);
         connection.tls = *tls;
     }
-    const StoragePtr made = std::make_shared<StorageRouter>(profile.storage, secrets.s3SecretKey, connection,
-                                                            m_platform->isOnThisComputer());
+    const StoragePtr made = std::make_shared<StorageRouter>(
+        profile.storage, secrets.s3SecretKey, connection, m_platform->isOnThisComputer(), m_platform->volume());
     if (stored && profile == m_profile)
         m_storage = made;
     co_return made;

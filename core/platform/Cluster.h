@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] const Profile& profile() const { return m_profile; }
     [[nodiscard]] const Pace& pace() const { return m_pace; }
+    [[nodiscard]] Platform& platform() { return *m_platform; }
     [[nodiscard]] FlinkClient& flink() { return m_flink; }
     /// Null when the profile names none.
     [[nodiscard]] FlinkClient* historyServer()
@@ -29,6 +30,7 @@ public:
     /// Takes an edited profile. Requests under way end on their old connections.
     void reconfigure(Profile profile, std::shared_ptr<Platform> platform);
 
+    void setReadOnly(bool readOnly) { m_profile.readOnly = readOnly; }
     /// Why nothing may be written to this cluster.
     [[nodiscard]] std::optional<QString> whyReadOnly() const;
     [[nodiscard]] std::optional<QString> whyNot(Ability ability, const ClusterInfo& info) const;

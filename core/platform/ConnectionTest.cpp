@@ -3,6 +3,7 @@
 #include "core/base/Async.h"
 #include "core/base/Format.h"
 #include "core/flink/FlinkClient.h"
+#include "core/platform/KubeSite.h"
 #include "core/platform/RestPlatform.h"
 
 #include <QNetworkProxy>
@@ -75,12 +76,33 @@ ConnectionReport report(const Profile& profile, std::optional<Layer> failed, con
     return made;
 }
 
+Task<ConnectionReport> testContext(Profile profile, Pace pace)
+{
+    static const QMap<ErrorKind, Layer> layers{{ErrorKind::BadInput, Layer::Settings},
+                                               {ErrorKind::Io, Layer::Settings},
+                                               {ErrorKind::Secret, Layer::Credentials},
+                                               {ErrorKind::Unauthorized, Layer::Credentials},
+                                               {ErrorKind::Proxy, Layer::Proxy},
+                                               {ErrorKind::Dns, Layer::Name},
+                                               {ErrorKind::Refused, Layer::Connection},
+                                               {ErrorKind::Timeout, Layer::Connection},
+                                               {ErrorKind::Tls, Layer::Tls}};
+    KubeSite site(profile, pace);
+    const auto loaded = AWAIT(site.load());
+    if (!loaded)
+        co_return ConnectionReport{
+            {}, layers.value(loaded.error().kind, Layer::Kubernetes), loaded.error().message};
+    const QString found =
+        u"Kubernetes answers, with %1."_s.arg(countOf(std::ssize(site.resources()), u"Flink resource"_s));
+    co_return ConnectionReport{{}, std::nullopt, (QStringList{found} + site.gaps()).join(u' ')};
+}
+
 } // namespace
 
 QString layerName(Layer layer)
 {
-    static const QStringList names{u"Settings"_s, u"Proxy"_s,       u"Host name"_s,     u"Connection"_s,
-                                   u"TLS"_s,      u"Credentials"_s, u"Flink REST API"_s};
+    static const QStringList names{u"Settings"_s, u"Proxy"_s,       u"Host name"_s,      u"Connection"_s,
+                                   u"TLS"_s,      u"Credentials"_s, u"Flink REST API"_s, u"Kubernetes API"_s};
     return names.at(static_cast<int>(layer));
 }
 
@@ -88,6 +110,8 @@ Task<ConnectionReport> testConnection(Profile profile, ProfileSecrets secrets, P
 {
     if (const auto valid = validate(profile, secrets); !valid)
         co_return report(profile, Layer::Settings, valid.error().message);
+    if (profile.isContext())
+        co_return AWAIT(testContext(profile, pace));
     const auto endpoint = AWAIT(endpointOf(profile, secrets));
     if (!endpoint)
         co_return report(profile, Layer::Settings, endpoint.error().message);

@@ -7,7 +7,7 @@
 namespace drey {
 
 /// The layers of a connection, in the order in which they must work.
-enum class Layer { Settings, Proxy, Name, Connection, Tls, Credentials, Flink };
+enum class Layer { Settings, Proxy, Name, Connection, Tls, Credentials, Flink, Kubernetes };
 
 QString layerName(Layer layer);
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "core/flink/ClusterInfo.h"
-#include "core/net/HttpClient.h"
+#include "core/storage/Storage.h"
 
 #include <memory>
 
 namespace drey {
+
+class KubeSite;
+struct FlinkResource;
 
 enum class Ability { Submit, RescaleInPlace, Cancel, Snapshot };
 
@@ -21,6 +24,16 @@ public:
 
     virtual Task<Result<std::shared_ptr<HttpClient>>> route() = 0;
 
+    /// How Flink is reached now, where that is not plain from a URL.
+    [[nodiscard]] virtual QString describeRoute() const { return {}; }
+    /// The Kubernetes context that it is, or is in.
+    [[nodiscard]] virtual KubeSite* site() { return nullptr; }
+    /// The resource through which the job must be changed; null when nothing but its JobManager owns it.
+    [[nodiscard]] virtual const FlinkResource* ownerOf(const JobId& /*job*/) { return nullptr; }
+    /// The cluster's configuration as far as it is known without asking Flink.
+    [[nodiscard]] virtual Settings declaredSettings() { return {}; }
+    /// What reads the cluster's own `file:` paths, if anything can.
+    [[nodiscard]] virtual StoragePtr volume() { return nullptr; }
     /// Whether the cluster's `file:` paths may be this computer's.
     [[nodiscard]] virtual bool isOnThisComputer() const { return false; }
     /// Why the cluster cannot do this, with the remedy; none when it can. The default is for jobs that nothing

@@ -1,6 +1,7 @@
 #include "core/recovery/Survey.h"
 
 #include "core/base/Format.h"
+#include "core/platform/FlinkResource.h"
 
 namespace drey {
 
@@ -268,6 +269,29 @@ Task<Result<Survey>> surveyJob(ClusterPtr cluster, RunStore* store, JobId job)
     QString origin;
     for (Run& run : ancestry) {
         run.learn(heard.settings);
+        run.learn(cluster->platform().declaredSettings());
+        if (const FlinkResource* owner = cluster->platform().ownerOf(job)) {
+            run.learn(owner->settings());
+            run.learn(Settings{
+                {u"state.savepoints.dir"_s, owner->spec().value("job"_L1)["savepointsDir"].toString()}});
+            // The operator names the point that it last stopped the job at, which the present run may have
+            // started from.
+            const StatePath last(owner->savepoint);
+            const bool isOwn =
+                last.checkpointJob() == run.job || last.savepointJobPrefix() == run.job.text().left(6);
+            if (isOwn)
+                run.learn(Checkpoint{0,
+                                     Checkpoint::Status::Completed,
+                                     !last.checkpointNumber(),
+                                     false,
+                                     {},
+                                     {},
+                                     {},
+                                     owner->savepoint,
+                                     {}});
+            else if (run.origin.isEmpty() && ancestry.size() == 1)
+                run.origin = owner->savepoint;
+        }
         run.learn(Settings{{u"state.checkpoints.dir"_s, places.checkpointFolder},
                            {u"state.savepoints.dir"_s, places.savepointFolder}});
         RestorePoints points = AWAIT(pointsOf(&search, run));

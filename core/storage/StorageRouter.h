@@ -10,12 +10,14 @@ namespace drey {
 class StorageRouter : public Storage
 {
 public:
-    /// `connection` gives the proxy and the authorities.
+    /// `connection` gives the proxy and the authorities. `volume`, if any, serves `file:` paths that are not
+    /// mapped.
     StorageRouter(const StorageSettings& settings, const QString& s3SecretKey, const Endpoint& connection,
-                  bool isOnThisComputer)
+                  bool isOnThisComputer, StoragePtr volume)
         : m_folders(settings.mappings, isOnThisComputer),
           m_s3(settings.s3, s3SecretKey, connection),
-          m_hdfs(settings.webHdfs, settings.hdfsUser, connection)
+          m_hdfs(settings.webHdfs, settings.hdfsUser, connection),
+          m_volume(std::move(volume))
     {}
 
     Task<Result<StorageEntries>> list(StatePath folder) override { return storeOf(folder).list(folder); }
@@ -36,12 +38,15 @@ private:
             return m_s3;
         if (!m_folders.serves(path) && WebHdfsStorage::serves(path))
             return m_hdfs;
+        if (!m_folders.serves(path) && path.scheme == "file"_L1 && m_volume)
+            return *m_volume;
         return m_folders;
     }
 
     FolderStorage m_folders;
     S3Storage m_s3;
     WebHdfsStorage m_hdfs;
+    StoragePtr m_volume;
 };
 
 } // namespace drey

@@ -3,6 +3,7 @@
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
 #include "core/net/HttpClient.h"
+#include "core/net/Url.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -16,6 +17,45 @@ bool Profile::usesSecrets() const
 {
     return authentication != Authentication::None || keyHasPassphrase || !storage.s3.accessKey.isEmpty() ||
            !proxy.userName().isEmpty() || std::ranges::any_of(headers, &ProfileHeader::secret);
+}
+
+void Profile::setKubernetes(const KubeSettings& settings)
+{
+    kubernetes = settings;
+    url = QUrl(u"k8s:"_s);
+    url.setPath(u'/' + settings.context +
+                (settings.cluster.isEmpty() ? QString() : u'/' + settings.space + u'/' + settings.cluster));
+}
+
+Profile Profile::discovered(const QString& clusterId) const
+{
+    Profile profile = *this;
+    profile.id = clusterId;
+    profile.origin = Origin::Discovered;
+    profile.setKubernetes({kubernetes.context, kubernetes.kubeconfig, kubernetes.namespaces,
+                           clusterId.section(u'|', 1, 1), clusterId.section(u'|', 2)});
+    profile.name = u"%1 in %2"_s.arg(profile.kubernetes.space + u'/' + profile.kubernetes.cluster, name);
+    return profile;
+}
+
+Profile Profile::ofContext(const QString& context, const QString& space)
+{
+    Profile profile;
+    profile.id = u"context:%1:%2"_s.arg(percentEncoded(context), percentEncoded(space));
+    profile.origin = Origin::Temporary;
+    profile.name = singleLine(context, 80);
+    profile.setKubernetes({context, {}, space.isEmpty() ? QStringList() : QStringList{space}});
+    return profile;
+}
+
+std::optional<Profile> Profile::temporaryWithId(const QString& id)
+{
+    const auto part = [&](int index) {
+        return QUrl::fromPercentEncoding(id.section(u':', index, index).toLatin1());
+    };
+    if (id.startsWith("context:"_L1))
+        return ofContext(part(1), part(2));
+    return id.startsWith("url:"_L1) ? std::optional(temporary(QUrl(id.mid(4)))) : std::nullopt;
 }
 
 Profile Profile::local()
@@ -67,7 +107,7 @@ ProfileSecrets ProfileSecrets::decode(const QString& encoded)
 
 QString secretKeyOf(const Profile& profile)
 {
-    return "profile/"_L1 + profile.id;
+    return "profile/"_L1 + profile.rootId();
 }
 
 Result<> validate(const Profile& profile, const ProfileSecrets& secrets)
@@ -87,8 +127,17 @@ Result<> validate(const Profile& profile, const ProfileSecrets& secrets)
     }
     if (profile.tls.certificate.isEmpty() && !profile.tls.key.isEmpty())
         return bad(u"A client key needs its certificate. Choose that file too."_s);
-    if (profile.tls != TlsFiles() && profile.url.scheme() != "https"_L1)
+    if (profile.tls != TlsFiles() && !profile.isContext() && profile.url.scheme() != "https"_L1)
         return bad(u"Certificates are used over TLS only. Start the URL with https://, or take them out."_s);
+    static const QRegularExpression label(uR"(\A[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?\z)"_s);
+    for (const QString& space : profile.kubernetes.namespaces) {
+        if (!space.contains(label))
+            return bad(u"\"%1\" is not a namespace. Use lower-case letters, digits and hyphens."_s.arg(
+                singleLine(space, 70)));
+    }
+    if (profile.isContext() && (profile.authentication != Authentication::None || !profile.headers.empty()))
+        return bad(
+            u"A context takes its credentials from the kubeconfig. Take the credentials and headers out."_s);
     const QString folders = profile.storage.checkpointFolder + u' ' + profile.storage.savepointFolder;
     if (maskSecrets(folders) != folders)
         return bad(

@@ -20,12 +20,24 @@ struct ProfileHeader {
     bool operator==(const ProfileHeader&) const = default;
 };
 
-/// A cluster and how to reach it. It holds no secret.
+struct KubeSettings {
+    QString context;
+    QString kubeconfig;     ///< Empty for kubectl's own.
+    QStringList namespaces; ///< Empty for all that the user may list.
+    /// For one Flink cluster in the context.
+    QString space = {};
+    QString cluster = {};
+
+    bool operator==(const KubeSettings&) const = default;
+};
+
+/// A cluster and how to reach it, or a Kubernetes context with all its clusters. It holds no secret.
 struct Profile {
     enum class Origin {
         Saved,
-        Local,     ///< The cluster that Drey runs itself.
-        Temporary, ///< Given by URL for this run only.
+        Local,      ///< The cluster that Drey runs itself.
+        Temporary,  ///< Given by URL or by context, for this run only.
+        Discovered, ///< Found in a Kubernetes context, whose profile's settings it has.
     };
 
     /// Names the profile in the journal and the keychain, so that it can be renamed.
@@ -34,7 +46,9 @@ struct Profile {
     QString name;
     QString colour; ///< `#rrggbb`, or empty.
     bool readOnly = false;
+    /// In Kubernetes it only names the place, as `k8s:/CONTEXT/NAMESPACE/CLUSTER`.
     QUrl url;
+    KubeSettings kubernetes;
     TlsFiles tls;
     bool keyHasPassphrase = false;
     Authentication authentication = Authentication::None;
@@ -47,6 +61,24 @@ struct Profile {
 
     [[nodiscard]] bool usesSecrets() const;
 
+    [[nodiscard]] bool isContext() const
+    {
+        return !kubernetes.context.isEmpty() && origin != Origin::Discovered;
+    }
+    /// The ID of the profile that it was discovered by, or its own.
+    [[nodiscard]] QString rootId() const { return id.section(u'|', 0, 0); }
+    [[nodiscard]] QString clusterIdIn(const QString& space, const QString& cluster) const
+    {
+        return rootId() + u'|' + space + u'|' + cluster;
+    }
+    /// Sets the URL to match.
+    void setKubernetes(const KubeSettings& settings);
+    /// Of a context: the profile of the cluster with this ID.
+    [[nodiscard]] Profile discovered(const QString& clusterId) const;
+
+    static Profile ofContext(const QString& context, const QString& space);
+    /// The temporary profile that has this ID, if there is one.
+    static std::optional<Profile> temporaryWithId(const QString& id);
     static Profile local();
     static Profile temporary(const QUrl& url, const QString& caFile = {});
 

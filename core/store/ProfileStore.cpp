@@ -88,7 +88,12 @@ Profile readProfile(const YamlMap& map, const QDir& folder)
             QCryptographicHash::hash(profile.name.toUtf8(), QCryptographicHash::Md5).toHex());
     profile.colour = map.text(u"colour"_s);
     profile.readOnly = map.flag(u"readOnly"_s);
-    profile.url = map.require(u"url"_s, parseBaseUrl(map.text(u"url"_s)));
+    if (map.text(u"context"_s).isEmpty())
+        profile.url = map.require(u"url"_s, parseBaseUrl(map.text(u"url"_s)));
+    else if (map.text(u"url"_s).isEmpty())
+        profile.setKubernetes({map.text(u"context"_s), path(u"kubeconfig"_s), map.texts(u"namespaces"_s)});
+    else
+        map.reject(u"url"_s, u"a profile has a url or a context, not both"_s);
     profile.tls = {path(u"caFile"_s), path(u"clientCertificate"_s), path(u"clientKey"_s)};
     profile.keyHasPassphrase = map.flag(u"keyHasPassphrase"_s);
     if (const QString name = map.text(u"authentication"_s); !name.isEmpty()) {
@@ -116,7 +121,10 @@ void writeProfile(YAML::Emitter& out, const Profile& profile)
     out << YAML::BeginMap;
     emitField(out, "name", profile.name);
     emitField(out, "id", profile.id);
-    emitField(out, "url", profile.url.toString(QUrl::FullyEncoded));
+    emitField(out, "url", profile.isContext() ? QString() : profile.url.toString(QUrl::FullyEncoded));
+    emitField(out, "context", profile.kubernetes.context);
+    emitField(out, "kubeconfig", profile.kubernetes.kubeconfig);
+    emitList(out, "namespaces", profile.kubernetes.namespaces);
     emitField(out, "colour", profile.colour);
     out << "readOnly" << profile.readOnly;
     emitField(out, "caFile", profile.tls.ca);
@@ -149,7 +157,7 @@ void writeProfile(YAML::Emitter& out, const Profile& profile)
 Result<Profiles> readProfiles(const QString& path)
 {
     static const QStringList keys =
-        u"name id url colour readOnly caFile clientCertificate clientKey "
+        u"name id url context kubeconfig namespaces colour readOnly caFile clientCertificate clientKey "
         "keyHasPassphrase authentication user proxy headers mappings s3Endpoint s3Region s3Addressing s3AccessKey awsProfile webHdfs hdfsUser storageCaFile checkpointFolder savepointFolder historyServer flinkCli"_s
             .split(u' ');
     Profiles profiles;
@@ -256,6 +264,8 @@ Result<Profiles> ProfileStore::importFrom(const QString& path) const
             return profile == holder;
         };
         for (Profile profile : *offered) {
+            // A kubeconfig can name any program to run, so only the user chooses one.
+            profile.kubernetes.kubeconfig.clear();
             const QString stem = profile.name.left(72);
             for (int number = 2; byName.contains(nameKey(profile.name)) && !isThere(profile); ++number)
                 profile.name = u"%1 (%2)"_s.arg(stem, QString::number(number));

@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Format.h"
+#include "core/base/YamlFault.h"
 
 #include <QFileInfo>
 #include <QLockFile>
@@ -45,18 +46,6 @@ QMap<QString, YAML::Node> entriesOf(const YAML::Node& node)
         entries.insert(key, entry.second);
     }
     return entries;
-}
-
-/// Faults that cannot be seen in an editor, or that come from pasting.
-QString likelyCause(const QString& text, const YAML::Mark& mark)
-{
-    static const QRegularExpression tabIndent(uR"(^ *\t)"_s, QRegularExpression::MultilineOption);
-    const QString near = text.section(u'\n', std::max(mark.line - 1, 0), std::max(mark.line, 0));
-    if (near.contains(tabIndent))
-        return u"; YAML is indented with spaces, not tabs"_s;
-    if (near.contains(QChar::Nbsp))
-        return u"; there is a no-break space here or in the line before"_s;
-    return near.contains("```"_L1) ? u"; remove the lines of backticks"_s : QString();
 }
 
 } // namespace
@@ -149,10 +138,8 @@ Result<> readYamlList(const QString& path, const YamlFormat& format,
         for (const YAML::Node& entry : root.list(format.listKey))
             read(entry);
         return {};
-    } catch (const YAML::DeepRecursion& error) {
-        return damaged(error.mark, u"the nesting is too deep"_s);
     } catch (const YAML::Exception& error) {
-        return damaged(error.mark, QString::fromStdString(error.msg) + likelyCause(*text, error.mark));
+        return damaged(error.mark, describeYamlFault(error, *text));
     }
 }
 

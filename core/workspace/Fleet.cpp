@@ -2,16 +2,32 @@
 
 #include "core/operation/NextRun.h"
 #include "core/operation/Submit.h"
+#include "core/operation/kubernetes/ResourceChange.h"
 #include "core/recovery/Lineage.h"
+#include "core/workspace/JobFinder.h"
 
 namespace drey {
+
+namespace {
+
+/// A context with more Flink clusters is shown by what its operators say, until one is opened.
+constexpr qsizetype mostMonitoredUnasked = 10;
+constexpr qsizetype mostOpened = 8;
+
+} // namespace
 
 Fleet::Fleet(Workspace& workspace) : m_workspace(workspace), m_recorder(workspace.runs())
 {
     m_announcement.setSingleShot(true);
     m_announcement.setInterval(50ms);
     connect(&m_announcement, &QTimer::timeout, this, &Fleet::updated);
-    connect(&workspace, &Workspace::clustersChanged, this, &Fleet::matchClusters);
+    connect(&workspace, &Workspace::clustersChanged, this, [this] {
+        matchClusters();
+        for (ClusterMonitor* each : m_ordered) {
+            if (each->snapshot().problem)
+                each->refresh();
+        }
+    });
     connect(&workspace.operations(), &OperationRunner::changed, this, &Fleet::onOperationChanged);
     connect(&workspace.operations(), &OperationRunner::refreshed, this,
             [this] { m_workspace.resumeOperations(); });
@@ -42,21 +58,86 @@ Task<> Fleet::keepLoading()
     }
 }
 
+std::vector<ClusterPtr> Fleet::clustersToMonitor() const
+{
+    std::vector<ClusterPtr> clusters;
+    for (const ClusterPtr& cluster : m_workspace.clusters()) {
+        clusters.push_back(cluster);
+        const Profile& profile = cluster->profile();
+        if (!profile.isContext())
+            continue;
+        const auto& resources = cluster->platform().site()->resources();
+        QStringList ids;
+        if (std::ranges::count_if(resources, &FlinkResource::isCluster) <= mostMonitoredUnasked) {
+            for (const FlinkResource* resource : resources) {
+                if (resource->isCluster() && !resource->isSuspended)
+                    ids << profile.clusterIdIn(resource->ref.space, resource->cluster);
+            }
+        }
+        std::ranges::copy_if(m_opened, std::back_inserter(ids),
+                             [&](const QString& id) { return id.startsWith(profile.id + u'|'); });
+        ids.sort();
+        ids.removeDuplicates();
+        for (const QString& id : ids)
+            clusters.push_back(m_workspace.cluster(id));
+    }
+    return clusters;
+}
+
+void Fleet::open(const QString& cluster)
+{
+    const ClusterPtr known = m_workspace.cluster(cluster);
+    if (!known || known->profile().origin != Profile::Origin::Discovered || m_opened.startsWith(cluster))
+        return;
+    m_opened.removeAll(cluster);
+    m_opened = QStringList{cluster} + m_opened.mid(0, mostOpened - 1);
+    matchClusters();
+}
+
+const FlinkResource* Fleet::resourceOf(const JobRef& ref) const
+{
+    const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
+    KubeSite* site = cluster ? cluster->platform().site() : nullptr;
+    if (site == nullptr)
+        return nullptr;
+    const KubeSettings& where = cluster->profile().kubernetes;
+    const FlinkResource* found = site->find(ref.job);
+    found = found != nullptr ? found : cluster->platform().ownerOf(ref.job);
+    return found != nullptr ? found : site->findCluster(where.space, where.cluster);
+}
+
+const ResourceWatch* Fleet::watchResource(const JobRef& ref)
+{
+    const FlinkResource* resource = resourceOf(ref);
+    const QString name =
+        resource != nullptr ? ref.cluster + resource->key.text() + resource->cluster : QString();
+    if (std::exchange(m_watchedResource, name) != name) {
+        m_resourceWatch.reset();
+        if (resource != nullptr)
+            m_resourceWatch.emplace(*m_workspace.cluster(ref.cluster)->platform().site(), *resource,
+                                    [this] { announce(); });
+    }
+    return m_resourceWatch ? &*m_resourceWatch : nullptr;
+}
+
 void Fleet::matchClusters()
 {
     auto former = std::exchange(m_monitors, {});
     m_ordered.clear();
-    for (const ClusterPtr& cluster : m_workspace.clusters()) {
+    for (const ClusterPtr& cluster : clustersToMonitor()) {
         const QString& id = cluster->profile().id;
         // What was seen at another URL says nothing about this one.
-        const bool same = former.contains(id) && m_urls.value(id) == cluster->profile().url;
+        const bool same = former.contains(id) && m_urls.value(id) == cluster->profile().url &&
+                          former[id]->cluster() == cluster;
         if (same) {
             m_monitors[id] = std::move(former[id]);
-            if (m_monitors[id]->snapshot().link == ClusterSnapshot::Link::Unreachable)
-                m_monitors[id]->refresh();
+
         } else {
             m_monitors[id] = std::make_unique<ClusterMonitor>(cluster);
             connect(m_monitors[id].get(), &ClusterMonitor::updated, this, &Fleet::announce);
+            if (cluster->profile().isContext())
+                connect(m_monitors[id].get(), &ClusterMonitor::updated, this, &Fleet::matchClusters,
+                        Qt::QueuedConnection);
         }
         m_urls[id] = cluster->profile().url;
         m_ordered.push_back(m_monitors[id].get());
@@ -99,6 +180,8 @@ std::optional<QString> Fleet::whyNot(Ability ability, const JobRef& ref) const
     if (const auto why = watching->cluster()->whyReadOnly())
         return why;
     const ClusterSnapshot& snapshot = watching->snapshot();
+    if (watching->cluster()->profile().isContext())
+        return u"Open one of this context's clusters first."_s;
     if (snapshot.link != ClusterSnapshot::Link::Reachable)
         return u"The cluster cannot be reached now."_s;
     if (ability != Ability::Submit) {
@@ -111,32 +194,46 @@ std::optional<QString> Fleet::whyNot(Ability ability, const JobRef& ref) const
     return watching->cluster()->whyNot(ability, *snapshot.info.value);
 }
 
-std::optional<QString> Fleet::whyNotRecover(const JobRef& ref) const
+std::optional<QString> Fleet::whyNot(Intent::Kind kind, const JobRef& ref) const
 {
-    if (ref.job.isEmpty())
+    using enum Intent::Kind;
+    const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
+    if (!cluster || ref.job.isEmpty())
         return u"Open a job first."_s;
-    if (const auto why = whyNot(Ability::Submit, ref))
+    if (const auto why = cluster->whyReadOnly())
         return why;
-    const JobStatus* job = monitor(ref.cluster)->snapshot().job(ref.job);
-    if (job != nullptr && !job->vanished && !job->summary.state.hasEnded())
-        return u"The job is alive. Stop or cancel it first."_s;
-    return std::nullopt;
-}
-
-std::optional<QString> Fleet::whyNotUpgrade(const JobRef& ref) const
-{
-    const auto why = whyNot(Ability::Cancel, ref);
-    return why ? why : whyNot(Ability::Submit, ref);
+    const ClusterMonitor* watching = monitor(ref.cluster);
+    const JobStatus* job = watching != nullptr ? watching->snapshot().job(ref.job) : nullptr;
+    const bool isAlive = job != nullptr && !job->vanished && !job->summary.state.hasEnded();
+    if (const FlinkResource* owner = cluster->platform().ownerOf(ref.job)) {
+        if (const auto why = ResourceChange::whyNot(kind, *owner, *cluster->platform().site()))
+            return why;
+        if (job != nullptr && !isAlive && !owner->job.isEmpty() && owner->job != ref.job)
+            return u"This is an earlier run. Open the resource for the present one."_s;
+        const bool needsFlink = kind == Rescale && (!isAlive || watching->snapshot().problem);
+        return needsFlink ? std::optional(u"Flink must show the job's vertices first."_s) : std::nullopt;
+    }
+    if (kind >= Restart)
+        return u"This needs a job that a Kubernetes operator owns."_s;
+    if (kind == Recover)
+        return isAlive && !watching->snapshot().problem ? u"The job is alive. Stop or cancel it first."_s
+                                                        : whyNot(Ability::Submit, ref);
+    if (kind == Rescale)
+        return rescalesByRestart(ref) ? std::nullopt : whyNot(Ability::RescaleInPlace, ref);
+    const auto why = whyNot(kind == Checkpoint || kind == Savepoint ? Ability::Snapshot : Ability::Cancel, ref);
+    return why || kind != Upgrade ? why : whyNot(Ability::Submit, ref);
 }
 
 bool Fleet::rescalesByRestart(const JobRef& ref) const
 {
-    return whyNot(Ability::RescaleInPlace, ref) == needsAdaptiveScheduler() && !whyNotUpgrade(ref);
+    return whyNot(Ability::RescaleInPlace, ref) == needsAdaptiveScheduler() && !whyNot(Ability::Submit, ref);
 }
 
 Task<JobSpec> Fleet::keptSpec(JobRef ref)
 {
     const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
+    if (const FlinkResource* owner = cluster->platform().ownerOf(ref.job))
+        co_return owner->jobSpec();
     const auto runs = AWAIT(m_workspace.runs().all());
     const Lineage lineage(runs.value_or(Runs()), cluster->profile());
     co_return AWAIT(
@@ -149,22 +246,31 @@ std::vector<const OperationStatus*> Fleet::operationsOn(const JobRef& ref) const
     const QString url = cluster ? cluster->profile().url.toString() : QString();
     auto found = m_workspace.operations().all();
     std::erase_if(found, [&](const OperationStatus* status) {
-        return !status->record.concerns(ref.job) || !status->record.isOn(ref.cluster, url);
+        return !status->record.concerns(ref.job) ||
+               !(status->record.isOn(ref.cluster, url) ||
+                 status->record.clusterId == ref.cluster.section(u'|', 0, 0));
     });
     return found;
 }
 
-Task<Result<QString>> Fleet::findCluster(QString name, QString url)
+Task<Result<QString>> Fleet::findCluster(QString name, QString url, QString context)
 {
     AWAIT(m_workspace.loadProfiles());
-    if (name.isEmpty() && url.isEmpty())
+    if (name.isEmpty() && url.isEmpty() && context.isEmpty())
         co_return QString();
-    const auto found = url.isEmpty() ? m_workspace.clusterNamed(name) : m_workspace.clusterAt(url);
+    const auto found = !context.isEmpty() ? m_workspace.clusterInContext(context, {})
+                       : url.isEmpty()    ? m_workspace.clusterNamed(name)
+                                          : m_workspace.clusterAt(url);
     co_return found.map([](const ClusterPtr& cluster) { return cluster->profile().id; });
 }
 
 Task<Result<JobRef>> Fleet::findJob(QString cluster, QString reference)
 {
+    if (const ClusterPtr context = m_workspace.cluster(cluster); context && context->profile().isContext()) {
+        const auto found = AWAIT(locateJob(&m_workspace, context, reference, false));
+        co_return found.map(
+            [](const FoundJob& job) { return JobRef{job.cluster->profile().id, job.summary.id}; });
+    }
     const bool isLocal = cluster == Profile::local().id;
     for (Instant deadline = now() + m_workspace.pace().request;;) {
         // The sample job is submitted only once the local cluster is up.

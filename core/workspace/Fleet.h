@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/monitor/ClusterMonitor.h"
+#include "core/monitor/ResourceWatch.h"
+#include "core/operation/Intent.h"
 #include "core/workspace/RunRecorder.h"
 #include "core/workspace/Workspace.h"
 
@@ -33,17 +35,23 @@ public:
 
     /// Why this cannot be done to the job or the cluster now; none when it can.
     [[nodiscard]] std::optional<QString> whyNot(Ability ability, const JobRef& ref) const;
-    [[nodiscard]] std::optional<QString> whyNotRecover(const JobRef& ref) const;
-    [[nodiscard]] std::optional<QString> whyNotUpgrade(const JobRef& ref) const;
+    [[nodiscard]] std::optional<QString> whyNot(Intent::Kind kind, const JobRef& ref) const;
     /// The job cannot be rescaled in place, but can by a restart from a savepoint.
     [[nodiscard]] bool rescalesByRestart(const JobRef& ref) const;
-    /// What Drey submitted the job with; empty if it did not.
+    /// What Drey submitted the job with, or what its resource says; otherwise empty.
     Task<JobSpec> keptSpec(JobRef ref);
+    /// The job's owner, or else the resource of its cluster; null outside Kubernetes.
+    [[nodiscard]] const FlinkResource* resourceOf(const JobRef& ref) const;
+    /// Its pods and events. One resource is watched at a time: the one that was asked for last.
+    const ResourceWatch* watchResource(const JobRef& ref);
+    /// Monitors this cluster of a Kubernetes context too. In a small context all are monitored anyway.
+    void open(const QString& cluster);
+
     /// The operations on a job, newest first.
     [[nodiscard]] std::vector<const OperationStatus*> operationsOn(const JobRef& ref) const;
 
-    /// The ID of the cluster that has this profile name or this URL; with neither, an empty one.
-    Task<Result<QString>> findCluster(QString name, QString url);
+    /// The ID of the cluster that has this profile name, URL or kubeconfig context; with none, an empty one.
+    Task<Result<QString>> findCluster(QString name, QString url, QString context);
     /// The job that `reference` means, on one cluster or with an empty ID on all, once they have answered.
     Task<Result<JobRef>> findJob(QString cluster, QString reference);
 
@@ -61,6 +69,7 @@ signals:
 private:
     Task<> keepLoading();
     Task<> runLocal();
+    [[nodiscard]] std::vector<ClusterPtr> clustersToMonitor() const;
     void matchClusters();
     void onOperationChanged(const QString& id);
     void announce();
@@ -73,6 +82,9 @@ private:
     QHash<QString, JobId> m_jobsSeen;
     std::optional<Error> m_profileProblem;
     QTimer m_announcement;
+    QStringList m_opened; ///< The one opened last comes first.
+    QString m_watchedResource;
+    std::optional<ResourceWatch> m_resourceWatch;
     RunRecorder m_recorder;
     Task<> m_loading;
     Task<> m_startingLocal;

@@ -2,6 +2,7 @@
 
 #include "core/base/Format.h"
 #include "core/net/Url.h"
+#include "core/platform/KubePlatform.h"
 #include "core/platform/RestPlatform.h"
 
 #include <QFileInfo>
@@ -22,7 +23,7 @@ Workspace::Workspace(const Options& options)
           LocalCluster::Options{m_folders.data + "/local"_L1, m_folders.cache,
                                 FlinkSources::fromEnvironment(m_folders.cache), options.localSettings})),
       m_operations({&m_journal, &m_secrets, &m_runs, JarStore(m_folders.data + "/jars"_L1),
-                    [this](const QString& id, const QString& url) { return clusterOf(id, url); }},
+                    [this](const QString& id) { return clusterOf(id); }},
                    m_folders.data + "/locks"_L1, m_pace)
 {
     m_clusters[Profile::local().id] =
@@ -31,11 +32,56 @@ Workspace::Workspace(const Options& options)
 
 void Workspace::adopt(const Profile& profile)
 {
-    const auto platform = std::make_shared<RestPlatform>(profile, m_secrets);
-    if (const ClusterPtr known = cluster(profile.id))
+    std::shared_ptr<Platform> platform;
+    if (profile.isContext()) {
+        platform = m_sites[profile.id] = std::make_shared<KubeSite>(profile, m_pace);
+        connect(m_sites[profile.id]->client().get(), &KubeClient::pluginSays, this, &Workspace::pluginSays);
+    } else if (profile.origin == Profile::Origin::Discovered) {
+        platform = std::make_shared<KubePlatform>(m_sites[profile.rootId()], profile.kubernetes.space,
+                                                  profile.kubernetes.cluster);
+    } else {
+        platform = std::make_shared<RestPlatform>(profile, m_secrets);
+    }
+    // An operation under way goes on with the context that it was planned for, under the profile's new
+    // switches.
+    for (const ClusterPtr& each :
+         profile.origin == Profile::Origin::Discovered ? QList<ClusterPtr>() : m_clusters.values()) {
+        const Profile old = each->profile();
+        if (old.rootId() == profile.id && (old.isContext() || old.origin == Profile::Origin::Discovered)) {
+            each->setReadOnly(profile.readOnly);
+            m_clusters.remove(old.id);
+        }
+    }
+    if (const ClusterPtr known = m_clusters.value(profile.id))
         known->reconfigure(profile, platform);
     else
         m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_secrets, m_pace);
+}
+
+ClusterPtr Workspace::cluster(const QString& id)
+{
+    const ClusterPtr root = m_clusters.value(id.section(u'|', 0, 0));
+    if (root && root->profile().isContext() && !m_clusters.contains(id))
+        adopt(root->profile().discovered(id));
+    return root ? m_clusters.value(id) : nullptr;
+}
+
+ClusterPtr Workspace::temporary(const Profile& profile)
+{
+    if (!cluster(profile.id)) {
+        adopt(profile);
+        emit clustersChanged();
+    }
+    return cluster(profile.id);
+}
+
+Result<ClusterPtr> Workspace::clusterInContext(const QString& context, const QString& space)
+{
+    const Profile profile = Profile::ofContext(context, space);
+    if (context.isEmpty())
+        return fail(ErrorKind::BadInput, u"The context's name is empty. Name one of the kubeconfig's."_s);
+    TRY(validate(profile));
+    return temporary(profile);
 }
 
 Task<Result<>> Workspace::loadProfiles()
@@ -55,8 +101,12 @@ Task<Result<>> Workspace::loadProfiles()
             adopt(profile);
     }
     for (const Profile& former : std::exchange(m_saved, *loaded)) {
-        if (!ids.contains(former.id))
-            m_clusters.remove(former.id);
+        if (ids.contains(former.id))
+            continue;
+        m_sites.remove(former.id);
+        m_clusters.removeIf([&](const QMap<QString, ClusterPtr>::iterator& each) {
+            return (*each)->profile().rootId() == former.id;
+        });
     }
     emit clustersChanged();
     co_return {};
@@ -138,7 +188,7 @@ Task<Result<>> Workspace::replacePreset(QString name, std::optional<Preset> pres
     co_return {};
 }
 
-std::vector<ClusterPtr> Workspace::clusters() const
+std::vector<ClusterPtr> Workspace::clusters()
 {
     std::vector<ClusterPtr> ordered;
     for (const Profile& profile : m_saved)
@@ -151,7 +201,7 @@ std::vector<ClusterPtr> Workspace::clusters() const
     return ordered;
 }
 
-Result<ClusterPtr> Workspace::clusterNamed(const QString& name) const
+Result<ClusterPtr> Workspace::clusterNamed(const QString& name)
 {
     Profiles known = m_saved;
     known.push_back(Profile::local());
@@ -166,16 +216,16 @@ Result<ClusterPtr> Workspace::clusterAt(const QString& url, const QString& caFil
         return fail(ErrorKind::BadInput, u"A CA file is used over TLS only. Start the URL with https://."_s);
     const Profile profile =
         Profile::temporary(*base, caFile.isEmpty() ? caFile : QFileInfo(caFile).absoluteFilePath());
-    if (!cluster(profile.id)) {
-        adopt(profile);
-        emit clustersChanged();
-    }
-    return cluster(profile.id);
+    return temporary(profile);
 }
 
-ClusterPtr Workspace::clusterOf(const QString& id, const QString& url, const QString& caFile)
+ClusterPtr Workspace::clusterOf(const QString& id, const QString& caFile)
 {
-    return id == Profile::temporary(QUrl(url)).id ? clusterAt(url, caFile).value_or(nullptr) : cluster(id);
+    if (auto profile = Profile::temporaryWithId(id.section(u'|', 0, 0))) {
+        profile->tls.ca = caFile;
+        temporary(*profile);
+    }
+    return cluster(id);
 }
 
 void Workspace::resumeOperations(const std::optional<QStringList>& only)

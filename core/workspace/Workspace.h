@@ -46,26 +46,30 @@ public:
     Task<Result<>> removePreset(QString name);
 
     /// The saved clusters in the file's order, those given by URL, and the local one.
-    [[nodiscard]] std::vector<ClusterPtr> clusters() const;
-    [[nodiscard]] ClusterPtr cluster(const QString& id) const { return m_clusters.value(id); }
+    [[nodiscard]] std::vector<ClusterPtr> clusters();
+    /// Also any Flink cluster in one of the Kubernetes contexts, by Profile::clusterIdIn.
+    ClusterPtr cluster(const QString& id);
     /// A saved profile of that name comes before the local cluster.
-    [[nodiscard]] Result<ClusterPtr> clusterNamed(const QString& name) const;
+    [[nodiscard]] Result<ClusterPtr> clusterNamed(const QString& name);
+    /// A kubeconfig context that has no profile. With no namespace, all that the user may list.
+    Result<ClusterPtr> clusterInContext(const QString& context, const QString& space);
     Result<ClusterPtr> clusterAt(const QString& url, const QString& caFile = {});
 
     /// Null when the operation's profile has been removed.
-    ClusterPtr clusterOf(const OperationRecord& record)
-    {
-        return clusterOf(record.clusterId, record.clusterUrl, record.caFile);
-    }
+    ClusterPtr clusterOf(const OperationRecord& record) { return clusterOf(record.clusterId, record.caFile); }
 
     /// Follows the pending operations, all or those with these IDs, that no Drey follows.
     void resumeOperations(const std::optional<QStringList>& only = std::nullopt);
 
 signals:
     void clustersChanged();
+    /// A credential plugin waits for the user.
+    void pluginSays(const QString& text);
 
 private:
-    ClusterPtr clusterOf(const QString& id, const QString& url, const QString& caFile = {});
+    /// Brings a temporary profile back if the ID is of one.
+    ClusterPtr clusterOf(const QString& id, const QString& caFile = {});
+    ClusterPtr temporary(const Profile& profile);
     void adopt(const Profile& profile);
     Task<Result<>> replacePreset(QString name, std::optional<Preset> preset);
 
@@ -82,6 +86,7 @@ private:
     int m_loads = 0;
     int m_newestLoad = 0;
     QMap<QString, ClusterPtr> m_clusters;
+    QHash<QString, std::shared_ptr<KubeSite>> m_sites;
     OperationRunner m_operations;
 };
 

@@ -20,6 +20,13 @@ enum class Action {
     Checkpoint,
     Cancel,
     CopyJobId,
+    Apply,
+    ShowResource,
+    Restart,
+    Suspend,
+    Resume,
+    EditResource,
+    DeleteResource,
     BrowseStorage,
     AddCluster,
     EditCluster,
@@ -39,6 +46,9 @@ enum class Action {
 /// What a list of jobs offers for those that are marked.
 inline const QList<Action> jobActions{Action::Rescale, Action::Savepoint,  Action::Recover, Action::Upgrade,
                                       Action::Stop,    Action::Checkpoint, Action::Cancel,  Action::CopyJobId};
+
+inline const QList<Action> resourceActions{Action::Restart, Action::Suspend, Action::Resume,
+                                           Action::EditResource, Action::DeleteResource};
 
 /// Everything that the user can do. Buttons, menus, shortcuts and the search all come from this one table.
 class ActionTable

@@ -38,7 +38,7 @@ std::optional<QString> unless(bool holds, const QString& why)
 void addProfileActions(Console& console)
 {
     const auto profile = [&console]() -> std::optional<Profile> {
-        const ClusterPtr cluster = console.workspace().cluster(console.place().ref.cluster);
+        const ClusterPtr cluster = console.workspace().cluster(console.place().ref.cluster.section(u'|', 0, 0));
         return cluster ? std::optional(cluster->profile()) : std::nullopt;
     };
     const QString yaml = u"Profiles (*.yaml *.yml);;All files (*)"_s;

@@ -1,11 +1,9 @@
 #include "ui/actions/JobActions.h"
 
-#include "core/operation/Cancel.h"
-#include "core/operation/Recover.h"
-#include "core/operation/TakeSnapshot.h"
 #include "ui/changes/PlainChangeDialog.h"
 #include "ui/changes/RescaleDialog.h"
 #include "ui/changes/SubmitDialog.h"
+#include "ui/kubernetes/ManifestDialog.h"
 #include "ui/recovery/BatchDialog.h"
 #include "ui/recovery/NextRunDialogs.h"
 
@@ -16,72 +14,83 @@ namespace drey::ui {
 
 namespace {
 
-using WhyNot = std::function<std::optional<QString>(const JobRef&)>;
+using Kind = Intent::Kind;
 
-auto forOne(Console& console, WhyNot whyNot)
+QDialog* dialogFor(Console& console, Kind kind, const QString& verb)
 {
-    return [&console, whyNot = std::move(whyNot)] {
-        return console.targets().size() > 1 ? u"This is done to one job at a time."_s
-                                            : whyNot(console.target());
+    const JobRef job = console.target();
+    const auto make = [&console, kind](const JobRef& each, const QString& folder = {}) {
+        return operationFor(*console.workspace().cluster(each.cluster),
+                            {.kind = kind, .job = each.job, .folder = folder});
     };
-}
-
-/// With several jobs, each has its own plan, which says why not.
-auto forAny(Console& console, WhyNot whyNot)
-{
-    return [&console, whyNot = std::move(whyNot)] {
-        return console.targets().size() > 1 ? std::nullopt : whyNot(console.target());
-    };
-}
-
-WhyNot needing(Console& console, Ability ability)
-{
-    return [&console, ability](const JobRef& job) { return console.fleet().whyNot(ability, job); };
-}
-
-void addSnapshotAction(Console& console, ActionTable::Entry entry, SnapshotKind kind)
-{
-    entry.run = [&console, kind, verb = entry.text] {
-        const auto make = [kind](const JobRef& job, const QString& folder = {}) {
-            return std::make_shared<TakeSnapshot>(job.job, kind, folder);
-        };
-        const auto form = kind == SnapshotKind::Checkpoint ? PlainChangeDialog::Form::Plain
-                                                           : PlainChangeDialog::Form::WithFolder;
-        if (console.targets().size() > 1)
-            (new BatchDialog(console, verb, console.targets(), make))->show();
-        else
-            (new PlainChangeDialog(console, console.target(), verb, form,
-                                   std::bind_front(make, console.target())))
-                ->show();
-    };
-    entry.whyNot =
-        forAny(console, needing(console, kind == SnapshotKind::Stop ? Ability::Cancel : Ability::Snapshot));
-    console.actions().add(std::move(entry));
-}
-
-void recover(Console& console)
-{
     if (console.targets().size() > 1)
-        (new BatchDialog(console, u"Recover"_s, console.targets(), [](const JobRef& job) {
-            return std::make_shared<Recover>(job.job);
-        }))->show();
-    else
-        (new RecoverDialog(console, console.target()))->show();
+        return new BatchDialog(console, verb, console.targets(), make);
+    if (kind == Kind::Rescale)
+        return new RescaleDialog(console, job);
+    if (kind == Kind::Recover)
+        return new RecoverDialog(console, job);
+    if (kind == Kind::Upgrade)
+        return new UpgradeDialog(console, job);
+    if (kind == Kind::Edit)
+        return new ManifestDialog(console, job,
+                                  console.workspace().cluster(job.cluster)->platform().ownerOf(job.job));
+    using enum PlainChangeDialog::Form;
+    const bool hasFolder = kind == Kind::Savepoint || kind == Kind::Stop;
+    return new PlainChangeDialog(console, job, verb,
+                                 hasFolder                                      ? WithFolder
+                                 : kind == Kind::Cancel || kind == Kind::Delete ? Dangerous
+                                                                                : Plain,
+                                 std::bind_front(make, job));
 }
 
-void cancel(Console& console)
+void addIntent(Console& console, Action id, Kind kind, const QString& text, const QString& icon,
+               const QString& shortcut = {})
 {
-    const auto make = [job = console.target().job](const QString&) { return std::make_shared<Cancel>(job); };
-    (new PlainChangeDialog(console, console.target(), u"Cancel job"_s, PlainChangeDialog::Form::Dangerous,
-                           make))
-        ->show();
+    const bool takesSeveral = kind != Kind::Rescale && kind != Kind::Upgrade && kind != Kind::Cancel &&
+                              kind != Kind::Delete && kind != Kind::Edit;
+    console.actions().add(
+        {id, text, icon, shortcut, [&console, kind, text] { dialogFor(console, kind, text)->show(); },
+         [&console, kind, takesSeveral]() -> std::optional<QString> {
+             // With several jobs, each has its own plan, which says why not.
+             if (console.targets().size() > 1)
+                 return takesSeveral ? std::nullopt : std::optional(u"This is done to one job at a time."_s);
+             return console.fleet().whyNot(kind, console.target());
+         }});
+}
+
+void addResourceActions(Console& console)
+{
+    addIntent(console, Action::Restart, Kind::Restart, u"Restart"_s, u"arrow-clockwise"_s);
+    addIntent(console, Action::Suspend, Kind::Suspend, u"Suspend"_s, u"pause-circle"_s);
+    addIntent(console, Action::Resume, Kind::Resume, u"Resume"_s, u"play-fill"_s);
+    addIntent(console, Action::EditResource, Kind::Edit, u"Edit YAML"_s, u"pencil"_s, u"Ctrl+Y"_s);
+    addIntent(console, Action::DeleteResource, Kind::Delete, u"Delete resource"_s, u"trash3"_s);
+    const auto context = [&console] {
+        return console.workspace().cluster(console.place().ref.cluster.section(u'|', 0, 0));
+    };
+    console.actions().add(
+        {Action::Apply, u"Submit or apply"_s, u"upload"_s, u"Ctrl+Shift+A"_s,
+         [&console, context] { (new ManifestDialog(console, {context()->profile().id, {}}, nullptr))->show(); },
+         [context] {
+             return context() && context()->profile().isContext() ? context()->whyReadOnly()
+                                                                  : u"Open a Kubernetes context first."_s;
+         }});
+    console.actions().add({Action::ShowResource, u"Resource and pods"_s, u"hdd-stack"_s, u"Ctrl+P"_s,
+                           [&console] {
+                               console.go(Place::of({console.target().cluster,
+                                                     console.fleet().resourceOf(console.target())->key}));
+                           },
+                           [&console] {
+                               return console.fleet().resourceOf(console.target()) != nullptr
+                                          ? std::nullopt
+                                          : std::optional(u"This is not in Kubernetes."_s);
+                           }});
 }
 
 } // namespace
 
 void addJobActions(Console& console)
 {
-    Fleet& fleet = console.fleet();
     ActionTable& actions = console.actions();
     actions.add({Action::Submit, u"Submit job"_s, u"upload"_s, u"Ctrl+N"_s,
                  [&console] { SubmitDialog::openFor(console); },
@@ -89,27 +98,14 @@ void addJobActions(Console& console)
                      const JobRef ref = console.place().ref;
                      return ref.cluster.isEmpty() ? std::nullopt : console.fleet().whyNot(Ability::Submit, ref);
                  }});
-    actions.add({Action::Rescale, u"Rescale"_s, u"arrows-angle-expand"_s, u"Ctrl+R"_s,
-                 [&console] { (new RescaleDialog(console, console.target()))->show(); },
-                 forOne(console, [&fleet](const JobRef& job) {
-                     return fleet.rescalesByRestart(job) ? std::nullopt
-                                                         : fleet.whyNot(Ability::RescaleInPlace, job);
-                 })});
-    addSnapshotAction(console, {Action::Savepoint, u"Savepoint"_s, u"bookmark-plus"_s, u"Ctrl+S"_s, {}},
-                      SnapshotKind::Savepoint);
-    addSnapshotAction(console,
-                      {Action::Stop, u"Stop with a savepoint"_s, u"pause-circle"_s, u"Ctrl+Shift+S"_s, {}},
-                      SnapshotKind::Stop);
-    addSnapshotAction(console, {Action::Checkpoint, u"Trigger a checkpoint"_s, u"flag"_s, {}, {}},
-                      SnapshotKind::Checkpoint);
-    actions.add({Action::Recover, u"Recover"_s, u"life-preserver"_s, u"Ctrl+Shift+R"_s,
-                 [&console] { recover(console); },
-                 forAny(console, [&fleet](const JobRef& job) { return fleet.whyNotRecover(job); })});
-    actions.add({Action::Upgrade, u"Upgrade"_s, u"arrow-up-circle"_s, u"Ctrl+U"_s,
-                 [&console] { (new UpgradeDialog(console, console.target()))->show(); },
-                 forOne(console, [&fleet](const JobRef& job) { return fleet.whyNotUpgrade(job); })});
-    actions.add({Action::Cancel, u"Cancel job"_s, u"x-octagon"_s, u"Ctrl+Shift+X"_s,
-                 [&console] { cancel(console); }, forOne(console, needing(console, Ability::Cancel))});
+    addIntent(console, Action::Rescale, Kind::Rescale, u"Rescale"_s, u"arrows-angle-expand"_s, u"Ctrl+R"_s);
+    addIntent(console, Action::Savepoint, Kind::Savepoint, u"Savepoint"_s, u"bookmark-plus"_s, u"Ctrl+S"_s);
+    addIntent(console, Action::Stop, Kind::Stop, u"Stop with a savepoint"_s, u"pause-circle"_s,
+              u"Ctrl+Shift+S"_s);
+    addIntent(console, Action::Checkpoint, Kind::Checkpoint, u"Trigger a checkpoint"_s, u"flag"_s);
+    addIntent(console, Action::Recover, Kind::Recover, u"Recover"_s, u"life-preserver"_s, u"Ctrl+Shift+R"_s);
+    addIntent(console, Action::Upgrade, Kind::Upgrade, u"Upgrade"_s, u"arrow-up-circle"_s, u"Ctrl+U"_s);
+    addIntent(console, Action::Cancel, Kind::Cancel, u"Cancel job"_s, u"x-octagon"_s, u"Ctrl+Shift+X"_s);
     actions.add({Action::CopyJobId,
                  u"Copy job ID"_s,
                  u"journal-text"_s,
@@ -119,6 +115,7 @@ void addJobActions(Console& console)
                      return console.target().job.isEmpty() ? std::optional(u"Open a job first."_s)
                                                            : std::nullopt;
                  }});
+    addResourceActions(console);
 }
 
 } // namespace drey::ui

@@ -12,6 +12,7 @@ ChangeDialog::ChangeDialog(Console& console, JobRef ref, const QString& verb)
       m_ref(std::move(ref)),
       m_subject(new ElidedLabel("subject", "muted")),
       m_planView(new PlanView),
+      m_saferWay(checkBox({}, "keepState")),
       m_consent(checkBox(u"I accept that state may be lost"_s, "consent")),
       m_apply(button(verb, "apply", [this] { accept(); }))
 {
@@ -19,6 +20,8 @@ ChangeDialog::ChangeDialog(Console& console, JobRef ref, const QString& verb)
     setObjectName(verb);
     setAttribute(Qt::WA_DeleteOnClose);
     connect(m_consent, &QCheckBox::toggled, this, &ChangeDialog::updateApply);
+    connect(m_saferWay, &QCheckBox::toggled, this, &ChangeDialog::replan);
+    m_console.fleet().open(m_ref.cluster);
 }
 
 void ChangeDialog::build(QLayout* inputs, const char* applyRole)
@@ -27,12 +30,12 @@ void ChangeDialog::build(QLayout* inputs, const char* applyRole)
     QBoxLayout* body = row({{m_planView, 5}}, 16);
     if (inputs != nullptr)
         body->insertLayout(0, inputs, 6);
-    setLayout(
-        padded(column({column({label(windowTitle(), "title"), m_subject}, 2),
-                       {body, 1},
-                       row({m_consent, stretch, button(u"Close"_s, "close", [this] { reject(); }), m_apply})},
-                      12),
-               {18, 14, 18, 16}));
+    setLayout(padded(column({column({label(windowTitle(), "title"), m_subject}, 2),
+                             {body, 1},
+                             row({column({m_saferWay, m_consent}, 4), stretch,
+                                  button(u"Close"_s, "close", [this] { reject(); }), m_apply})},
+                            12),
+                     {18, 14, 18, 16}));
     m_apply->setDefault(qstrcmp(applyRole, "danger") != 0);
     setCluster(m_ref.cluster);
 }
@@ -55,16 +58,34 @@ void ChangeDialog::replan()
     restart(m_planning, keepPlanning());
 }
 
+Result<OperationPtr> ChangeDialog::operationOf(const Intent& intent) const
+{
+    const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
+    if (!cluster)
+        return fail(ErrorKind::BadInput, u"The cluster's profile has been removed."_s);
+    return operationFor(*cluster, intent);
+}
+
+Result<OperationPtr> ChangeDialog::chosenOperation() const
+{
+    if (!m_ref.job.isEmpty() && !m_console.workspace().cluster(m_ref.cluster))
+        return fail(ErrorKind::BadInput, u"The cluster's profile has been removed."_s);
+    auto change = operation();
+    if (change && m_saferWay->isChecked())
+        (*change)->keepState();
+    return change;
+}
+
 Task<> ChangeDialog::keepPlanning()
 {
     m_planView->setMessage(Badge::waiting(), u"Checking…"_s);
     AWAIT(delay(200ms));
     while (true) {
-        const auto change = operation();
+        const auto change = chosenOperation();
         const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
         if (!change || !cluster) {
             m_planView->setMessage(Badge::info(), change ? u"Choose a cluster."_s : change.error().message);
-            co_return;
+            co_return showFault(change ? QString() : change.error().message);
         }
         const auto plan = AWAIT(m_console.operations().plan(cluster, *change));
         m_plan = plan ? std::optional(*plan) : std::nullopt;
@@ -73,6 +94,7 @@ Task<> ChangeDialog::keepPlanning()
         else
             m_planView->setMessage(Badge::bad(), plan.error().message);
         updateApply();
+        showFault(plan && plan->has(Check::Level::Blocker) ? *plan->refusal(Consent::None) : QString());
         // What stands in the way may pass by itself, as when the first checkpoint completes.
         const Millis round = m_console.workspace().pace().round;
         AWAIT(delay(plan && !plan->refusal(Consent::None) ? 10 * round : 3 * round));
@@ -86,6 +108,9 @@ Consent ChangeDialog::consent() const
 
 void ChangeDialog::updateApply()
 {
+    if (m_plan && !m_plan->saferWay.isEmpty())
+        m_saferWay->setText(m_plan->saferWay);
+    m_saferWay->setVisible(m_saferWay->isChecked() || (m_plan && !m_plan->saferWay.isEmpty()));
     m_consent->setVisible(m_plan && m_plan->has(Check::Level::StateLoss) &&
                           !m_plan->has(Check::Level::Blocker));
     m_apply->setEnabled(m_plan && !m_plan->refusal(consent()));
@@ -93,13 +118,16 @@ void ChangeDialog::updateApply()
 
 void ChangeDialog::accept()
 {
-    const auto change = operation();
+    const auto change = chosenOperation();
     const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
     if (!m_apply->isEnabled() || !change || !cluster)
         return;
     m_console.operations().start(cluster, *change, consent());
     const JobId job = (*change)->job().isEmpty() ? m_ref.job : (*change)->job();
-    m_console.go(job.isEmpty() ? Place{Place::Page::Operations} : Place::of({m_ref.cluster, job}));
+    if (job.isEmpty())
+        m_console.go({Place::Page::Operations});
+    else if (m_console.place().page != Place::Page::Resource || m_console.target() != m_ref)
+        m_console.go(Place::of({m_ref.cluster, job}));
     QDialog::accept();
 }
 

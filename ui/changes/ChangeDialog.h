@@ -22,6 +22,10 @@ protected:
 
     /// The change as the inputs stand. The error says what is missing.
     [[nodiscard]] virtual Result<OperationPtr> operation() const = 0;
+    /// Gets what blocks the plan, or an empty text, after each planning.
+    virtual void showFault(const QString& /*message*/) {}
+    /// The operation for this dialog's cluster.
+    [[nodiscard]] Result<OperationPtr> operationOf(const Intent& intent) const;
     void hideEvent(QHideEvent* event) override;
 
     /// Lays the dialog out, with the inputs, if any, beside the plan.
@@ -35,6 +39,8 @@ protected:
 
 private:
     Task<> keepPlanning();
+    /// With the safer way, if the user has chosen that.
+    [[nodiscard]] Result<OperationPtr> chosenOperation() const;
     void updateApply();
     [[nodiscard]] Consent consent() const;
 
@@ -42,6 +48,7 @@ private:
     JobRef m_ref;
     QLabel* m_subject;
     PlanView* m_planView;
+    QCheckBox* m_saferWay;
     QCheckBox* m_consent;
     QPushButton* m_apply;
     std::optional<Plan> m_plan;

@@ -3,6 +3,9 @@
 #include "ui/widgets/Build.h"
 #include "ui/widgets/Notice.h"
 
+#include <QApplication>
+#include <QClipboard>
+
 namespace drey::ui {
 
 PlanView::PlanView()
@@ -21,7 +24,7 @@ void PlanView::setPlan(const Plan& plan)
     std::vector<std::pair<Badge, QString>> notices;
     for (const Check& check : checks)
         notices.emplace_back(badgeOf(check.level), check.text);
-    fill(notices, plan.has(Check::Level::Blocker) ? QStringList() : plan.steps);
+    fill(notices, plan);
 }
 
 void PlanView::setMessage(const Badge& badge, const QString& text)
@@ -29,18 +32,32 @@ void PlanView::setMessage(const Badge& badge, const QString& text)
     fill({{badge, text}}, {});
 }
 
-void PlanView::fill(const std::vector<std::pair<Badge, QString>>& notices, const QStringList& steps)
+void PlanView::fill(const std::vector<std::pair<Badge, QString>>& notices, const Plan& plan)
 {
-    if (notices == m_notices && steps == m_steps)
+    const QStringList steps = plan.has(Check::Level::Blocker) ? QStringList() : plan.steps;
+    if (notices == m_notices && steps + plan.changes == m_texts)
         return;
     m_notices = notices;
-    m_steps = steps;
+    m_texts = steps + plan.changes;
     QBoxLayout* lines = column({label(u"Plan"_s, "heading")}, 7);
     QFrame* content = card(lines);
     for (const auto& [badge, text] : notices) {
         auto* notice = new Notice("check");
         lines->addWidget(notice);
         notice->set(badge, text);
+    }
+    if (!plan.changes.isEmpty()) {
+        constexpr qsizetype mostShown = 200;
+        QLabel* changes =
+            paragraph(plan.changes.mid(0, mostShown).join(u'\n') +
+                      (plan.changes.size() > mostShown ? u"\nand %1 more"_s.arg(plan.changes.size() - mostShown)
+                                                       : QString()));
+        changes->setFont(monoFont());
+        QPushButton* copy = button(u"Copy the patch"_s, "copyPatch",
+                                   [patch = plan.patch] { QApplication::clipboard()->setText(patch); });
+        lines->addLayout(row({label(u"What changes"_s, "heading"), stretch, copy}));
+        lines->addWidget(changes);
+        copy->setVisible(!plan.patch.isEmpty());
     }
     if (!steps.isEmpty() && !notices.empty()) {
         lines->addSpacing(4);

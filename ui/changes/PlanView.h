@@ -18,10 +18,10 @@ public:
     void setMessage(const Badge& badge, const QString& text);
 
 private:
-    void fill(const std::vector<std::pair<Badge, QString>>& notices, const QStringList& steps);
+    void fill(const std::vector<std::pair<Badge, QString>>& notices, const Plan& plan);
 
     std::vector<std::pair<Badge, QString>> m_notices;
-    QStringList m_steps;
+    QStringList m_texts;
 };
 
 } // namespace drey::ui

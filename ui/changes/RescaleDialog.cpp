@@ -1,8 +1,6 @@
 #include "ui/changes/RescaleDialog.h"
 
 #include "core/base/Format.h"
-#include "core/operation/Rescale.h"
-#include "core/operation/Upgrade.h"
 #include "ui/widgets/Build.h"
 #include "ui/widgets/ElidedLabel.h"
 
@@ -108,9 +106,7 @@ Result<OperationPtr> RescaleDialog::operation() const
     if (wanted.isEmpty())
         return fail(ErrorKind::BadInput, m_targets.empty() ? u"Reading the job's vertices…"_s
                                                            : u"Set a new target for at least one vertex."_s);
-    if (console().fleet().rescalesByRestart(ref()))
-        return std::make_shared<Upgrade>(ref().job, wanted);
-    return std::make_shared<Rescale>(ref().job, wanted);
+    return operationOf({Intent::Kind::Rescale, ref().job, wanted, console().fleet().rescalesByRestart(ref())});
 }
 
 } // namespace drey::ui

@@ -72,8 +72,7 @@ void SpecForm::setRestorePath(const QString& path)
 void SpecForm::continueFrom(JobSpec kept)
 {
     const QString name = std::exchange(kept.jar, m_jar->text()).section(u'/', -1);
-    m_jar->setPlaceholderText(name.isEmpty() ? u"The job's jar or Python script"_s
-                                             : name + ", as Drey kept it"_L1);
+    m_jar->setPlaceholderText(name.isEmpty() ? u"The job's jar or Python script"_s : name + ", as before"_L1);
     m_fields->setRowVisible(m_restorePath, false);
     setSpec(kept);
 }

@@ -60,8 +60,10 @@ SubmitDialog* SubmitDialog::openFor(Console& console)
 void SubmitDialog::listClusters()
 {
     m_cluster->clear();
-    for (const ClusterPtr& cluster : console().workspace().clusters())
-        m_cluster->addItem(cluster->profile().name, cluster->profile().id);
+    for (const ClusterMonitor* monitor : console().fleet().monitors()) {
+        if (const Profile& profile = monitor->cluster()->profile(); !profile.isContext())
+            m_cluster->addItem(profile.name, profile.id);
+    }
     // With several clusters and none open, guessing could send a job to production.
     const QString here = console().place().ref.cluster;
     m_cluster->setCurrentIndex(m_cluster->count() == 1 ? 0 : m_cluster->findData(here));

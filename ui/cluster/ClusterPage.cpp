@@ -54,6 +54,8 @@ void ClusterPage::refresh()
     const ClusterSnapshot& snapshot = monitor->snapshot();
     const bool isLocal = profile.origin == Profile::Origin::Local;
     QStringList facts{(isLocal ? m_console.workspace().localCluster().url() : profile.url).toString()};
+    if (profile.origin == Profile::Origin::Discovered)
+        facts = QStringList{monitor->cluster()->platform().describeRoute()};
     if (snapshot.info.value)
         facts << (snapshot.info.value->isHistoryServer ? "HistoryServer "_L1 : "Flink "_L1) +
                      snapshot.info.value->version;

@@ -6,6 +6,7 @@
 #include "ui/job/ConfigurationTab.h"
 #include "ui/job/ExceptionsTab.h"
 #include "ui/job/OverviewTab.h"
+#include "ui/job/Timeline.h"
 #include "ui/recovery/RestorePointsTab.h"
 #include "ui/widgets/Build.h"
 #include "ui/widgets/ElidedLabel.h"
@@ -15,13 +16,6 @@
 
 namespace drey::ui {
 
-namespace {
-
-/// A verdict stays under its job for this long.
-constexpr Millis verdictStays = 15min;
-
-} // namespace
-
 JobPage::JobPage(Console& console)
     : m_console(console),
       m_name(new ElidedLabel("jobName", "title")),
@@ -29,16 +23,15 @@ JobPage::JobPage(Console& console)
       m_facts(new ElidedLabel("jobFacts", "muted")),
       m_outage(new Notice("jobOutage", Notice::Look::Banner)),
       m_tabs(new QTabWidget),
-      m_operation(new OperationPanel(console, [this](const QString& id) {
-          m_dismissed << id;
-          refresh();
-      }))
+      m_operation(new OperationPanel(console)),
+      m_resource(console.actions().button(Action::ShowResource))
 {
     m_tabs->setObjectName("jobTabs");
     const std::pair<JobTab*, QString> tabs[]{
         {new OverviewTab(console), u"Overview"_s}, {new ChartsTab([this] { refresh(); }), u"Charts"_s},
         {new CheckpointsTab, u"Checkpoints"_s},    {new RestorePointsTab(console), u"Restore points"_s},
-        {new ExceptionsTab, u"Exceptions"_s},      {new ConfigurationTab, u"Configuration"_s}};
+        {new Timeline(console), u"Timeline"_s},    {new ExceptionsTab, u"Exceptions"_s},
+        {new ConfigurationTab, u"Configuration"_s}};
     for (const auto& [tab, title] : tabs) {
         tab->layout()->setContentsMargins(0, 9, 0, 0);
         const int index = m_tabs->addTab(tab, title);
@@ -46,6 +39,7 @@ JobPage::JobPage(Console& console)
     }
     ActionTable& actions = console.actions();
     setLayout(column({row({{column({m_name, row({m_state, {m_facts, 1}}, 12)}, 2), 1},
+                           m_resource,
                            actions.button(Action::Rescale, "primary"),
                            actions.button(Action::Savepoint),
                            actions.button(Action::Recover, "primary"),
@@ -79,13 +73,8 @@ void JobPage::refresh()
         if (status->record.verdict != Verdict::Refused)
             scene.operations.push_back({status->record.requestedAt, status->record.title, true});
     }
-    // A refused request is newer than the pending operation that it ran into.
-    auto shown =
-        std::ranges::find_if(operations, [](const OperationStatus* each) { return each->record.isPending(); });
-    shown = shown == operations.end() ? operations.begin() : shown;
-    const bool isNews = shown != operations.end() && !m_dismissed.contains((*shown)->record.id) &&
-                        now() - (*shown)->record.endedAt.value_or(now()) < verdictStays;
-    m_operation->setOperation(isNews ? *shown : nullptr);
+    m_operation->showLatestOn(ref);
+    m_resource->setVisible(m_console.fleet().resourceOf(ref) != nullptr);
     tab->refresh(scene);
 }
 

@@ -25,7 +25,7 @@ private:
     Notice* m_outage;
     QTabWidget* m_tabs;
     OperationPanel* m_operation;
-    QSet<QString> m_dismissed;
+    QWidget* m_resource;
 };
 
 } // namespace drey::ui

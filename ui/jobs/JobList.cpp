@@ -1,5 +1,7 @@
 #include "ui/jobs/JobList.h"
 
+#include "ui/kubernetes/ResourceText.h"
+
 namespace drey::ui {
 
 namespace {
@@ -21,6 +23,32 @@ Row rowOf(const ClusterMonitor& monitor, const JobStatus& job)
     return row;
 }
 
+/// The jobs in Kubernetes that Flink itself has not been asked about, as their operators report them.
+void addOperatorsJobs(Rows& rows, const std::vector<ClusterMonitor*>& monitors)
+{
+    QSet<JobId> heard;
+    for (const ClusterMonitor* monitor : monitors) {
+        for (const JobStatus& job : monitor->snapshot().jobs)
+            heard << job.summary.id;
+    }
+    const Cell none = Cell::whole({});
+    for (const ClusterMonitor* monitor : monitors) {
+        const Profile& profile = monitor->cluster()->profile();
+        if (!profile.isContext())
+            continue;
+        const Cell context = clusterCell(*monitor);
+        for (const FlinkResource* each : monitor->cluster()->platform().site()->resources()) {
+            if (!each->hasJob || !each->parent.isEmpty() || heard.contains(each->job))
+                continue;
+            Cell state = each->jobState.isEmpty() || each->isSuspended ? stateOf(*each) : jobStateOf(*each);
+            state.text += ", per operator"_L1;
+            rows.push_back({Place{Place::Page::Resource, {profile.id, each->key}}.key(),
+                            {each->ref.name, context, state, none, none, none, none},
+                            each->ref.space + u' ' + each->jobName + u' ' + each->job.text()});
+        }
+    }
+}
+
 } // namespace
 
 JobList::JobList(const char* name, Console& console, bool namesClusters)
@@ -40,7 +68,7 @@ JobList::JobList(const char* name, Console& console, bool namesClusters)
     setContextMenuPolicy(Qt::ActionsContextMenu);
     for (const Action id : jobActions)
         addAction(console.actions().action(id));
-    connect(this, &Table::chosen, this, &JobList::mark);
+    connect(this, &Table::chosen, this, [this] { m_console.setMarked(selectedKeys()); });
     connect(this, &Table::opened, this, [this](const QString& key) { m_console.go(Place::fromKey(key)); });
 }
 
@@ -55,6 +83,7 @@ void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
             (job.summary.state.hasEnded() && !job.summary.state.isFailed() ? ended : alive)
                 .push_back(rowOf(*monitor, job));
     }
+    addOperatorsJobs(alive, monitors);
     std::ranges::move(ended, std::back_inserter(alive));
     QString ifEmpty = u"No job is known, because no cluster answers. Add a cluster, or start the local one."_s;
     if (links.contains(ClusterSnapshot::Link::Connecting))
@@ -64,15 +93,7 @@ void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
     else if (isColumnHidden(1))
         ifEmpty = u"No job is known, because the cluster does not answer."_s;
     setRows(std::move(alive), ifEmpty);
-    mark();
-}
-
-void JobList::mark()
-{
-    std::vector<JobRef> marked;
-    for (const QString& key : selectedKeys())
-        marked.push_back(Place::fromKey(key).ref);
-    m_console.setMarked(std::move(marked));
+    m_console.setMarked(selectedKeys());
 }
 
 } // namespace drey::ui

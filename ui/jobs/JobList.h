@@ -14,8 +14,6 @@ public:
     void setClusters(const std::vector<ClusterMonitor*>& monitors);
 
 private:
-    void mark();
-
     Console& m_console;
 };
 

@@ -28,7 +28,8 @@ void JobsPage::refresh()
     QStringList problems;
     for (const ClusterMonitor* monitor : monitors) {
         const Profile& profile = monitor->cluster()->profile();
-        if (monitor->snapshot().problem && profile.origin != Profile::Origin::Local)
+        if (monitor->snapshot().problem && profile.origin != Profile::Origin::Local &&
+            profile.origin != Profile::Origin::Discovered)
             problems << u"%1: %2"_s.arg(profile.name, singleLine(monitor->snapshot().problem->message, 200));
     }
     if (problems.size() > mostNamed)

@@ -14,6 +14,7 @@ namespace drey::ui {
 namespace {
 
 constexpr int targetRowHeight = 22;
+constexpr Millis verdictStays = 15min;
 
 Rows rowsOf(const OperationRecord& record)
 {
@@ -31,9 +32,9 @@ Rows rowsOf(const OperationRecord& record)
 
 } // namespace
 
-OperationPanel::OperationPanel(Console& console, std::function<void(const QString&)> dismiss)
+OperationPanel::OperationPanel(Console& console)
     : m_console(console),
-      m_isDismissable(dismiss),
+
       m_title(new Notice("operationTitle", Notice::Look::Line)),
       m_elapsed(label({}, "muted")),
       m_text(paragraph()),
@@ -47,8 +48,10 @@ OperationPanel::OperationPanel(Console& console, std::function<void(const QStrin
       m_goBack(button(u"Go back"_s, "goBack", [this] { goBack(); })),
       m_abandon(
           button({}, "abandon", [this] { m_console.attempt(m_console.operations().abandon(m_record.id)); })),
-      m_dismiss(
-          iconButton(u"x-lg"_s, u"Dismiss"_s, "dismissOperation", [this, dismiss] { dismiss(m_record.id); }))
+      m_dismiss(iconButton(u"x-lg"_s, u"Dismiss"_s, "dismissOperation", [this] {
+          m_dismissed << m_record.id;
+          hide();
+      }))
 {
     setProperty("role", "card");
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
@@ -69,6 +72,19 @@ OperationPanel::OperationPanel(Console& console, std::function<void(const QStrin
                           m_targets},
                          12),
                      {12, 6, 8, 8}));
+}
+
+void OperationPanel::showLatestOn(const JobRef& job)
+{
+    const auto operations = m_console.fleet().operationsOn(job);
+    // A refused request is newer than the pending operation that it ran into.
+    auto shown =
+        std::ranges::find_if(operations, [](const OperationStatus* each) { return each->record.isPending(); });
+    shown = shown == operations.end() ? operations.begin() : shown;
+    const bool isNews = shown != operations.end() && !m_dismissed.contains((*shown)->record.id) &&
+                        now() - (*shown)->record.endedAt.value_or(now()) < verdictStays;
+    m_isDismissable = true;
+    setOperation(isNews ? *shown : nullptr);
 }
 
 void OperationPanel::setOperation(const OperationStatus* status)

@@ -13,8 +13,10 @@ namespace drey::ui {
 class OperationPanel : public QFrame
 {
 public:
-    /// With `dismiss`, an operation that has ended gets a button that calls it with the operation's ID.
-    explicit OperationPanel(Console& console, std::function<void(const QString&)> dismiss = {});
+    explicit OperationPanel(Console& console);
+
+    /// The job's pending operation, or else its last verdict for a while or until that is dismissed.
+    void showLatestOn(const JobRef& job);
 
     /// With null, the panel is hidden.
     void setOperation(const OperationStatus* status);
@@ -24,7 +26,8 @@ private:
 
     Console& m_console;
     OperationRecord m_record;
-    bool m_isDismissable;
+    bool m_isDismissable = false;
+    QSet<QString> m_dismissed;
     Notice* m_title;
     QLabel* m_elapsed;
     QLabel* m_text;

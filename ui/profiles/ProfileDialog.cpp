@@ -15,7 +15,12 @@ ProfileDialog::ProfileDialog(Console& console, Profile profile)
       m_profile(std::move(profile)),
       m_hasSecrets(!m_profile.usesSecrets()),
       m_name(lineEdit("name", u"prod-eu"_s)),
+      m_kind(comboBox("profileKind", {u"A Flink cluster, by its URL"_s,
+                                      u"A Kubernetes context, with every Flink cluster in it"_s})),
       m_url(lineEdit("url", u"host:8081, or any address of the Web UI"_s)),
+      m_kubeconfig(lineEdit("kubeconfig", u"KUBECONFIG, or ~/.kube/config"_s)),
+      m_context(comboBox("context")),
+      m_namespaces(lineEdit("namespaces", u"All that you may list; or name some, with commas between"_s)),
       m_colour(comboBox("colour")),
       m_readOnly(checkBox(u"Read-only: Drey changes nothing on this cluster"_s, "readOnly")),
       m_authentication(comboBox("authentication", {u"None"_s, u"User and password"_s, u"Bearer token"_s})),
@@ -69,13 +74,33 @@ QWidget* ProfileDialog::buildTabs()
         area->setWidget(holding(padded(fields, {0, 12, 0, 0})));
         tabs->addTab(area, title);
     };
-    add(u"Cluster"_s, form({{u"Name"_s, m_name},
-                            {u"URL"_s, m_url},
-                            {u"Colour"_s, m_colour},
-                            {{}, m_readOnly},
-                            {u"Credentials"_s, m_authentication},
-                            {u"User"_s, m_user},
-                            {u"Password or token"_s, m_credential}}));
+    QLayout* kubeconfig = withBrowse(m_kubeconfig, u"Choose a kubeconfig"_s);
+    QFormLayout* fields = form({{u"Kind"_s, m_kind},
+                                {u"Name"_s, m_name},
+                                {u"URL"_s, m_url},
+                                {u"Kubeconfig"_s, kubeconfig},
+                                {u"Context"_s, m_context},
+                                {u"Namespaces"_s, m_namespaces},
+                                {u"Colour"_s, m_colour},
+                                {{}, m_readOnly},
+                                {u"Credentials"_s, m_authentication},
+                                {u"User"_s, m_user},
+                                {u"Password or token"_s, m_credential}});
+    add(u"Cluster"_s, fields);
+    const auto follow = [=, this] {
+        const bool isContext = m_kind->currentIndex() == 1;
+        for (QWidget* field : std::initializer_list<QWidget*>{m_url, m_authentication, m_user, m_credential,
+                                                              m_context, m_namespaces})
+            fields->setRowVisible(field, isContext == (field == m_context || field == m_namespaces));
+        fields->setRowVisible(kubeconfig, isContext);
+        if (isContext)
+            restart(m_listing, listContexts());
+    };
+    m_kubeconfig->setText(m_profile.kubernetes.kubeconfig);
+    m_kind->setCurrentIndex(int{m_profile.isContext()});
+    connect(m_kind, &QComboBox::currentIndexChanged, this, follow);
+    connect(m_kubeconfig, &QLineEdit::textChanged, this, follow);
+    follow();
     add(u"TLS"_s,
         form({{u"CA file"_s, withBrowse(m_ca, u"Choose the CA file"_s)},
               {u"Client certificate"_s, withBrowse(m_certificate, u"Choose the client certificate"_s)},
@@ -103,7 +128,8 @@ void ProfileDialog::fill()
         m_colour->addItem(icon(u"circle-fill"_s, QColor(m_profile.colour)), m_profile.colour, m_profile.colour);
     m_colour->setCurrentIndex(std::max(0, m_colour->findData(m_profile.colour)));
     m_name->setText(m_profile.name);
-    m_url->setText(m_profile.url.toString());
+    m_url->setText(m_profile.isContext() ? QString() : m_profile.url.toString());
+    m_namespaces->setText(m_profile.kubernetes.namespaces.join(", "_L1));
     m_readOnly->setChecked(m_profile.readOnly);
     m_user->setText(m_profile.user);
     m_ca->setText(m_profile.tls.ca);
@@ -121,6 +147,27 @@ void ProfileDialog::fill()
     connect(m_authentication, &QComboBox::currentIndexChanged, this, follow);
     m_authentication->setCurrentIndex(static_cast<int>(m_profile.authentication));
     follow(m_authentication->currentIndex());
+}
+
+Task<> ProfileDialog::listContexts()
+{
+    const auto contexts = AWAIT(offload([path = pathIn(m_kubeconfig)] { return readKubeConfig(path); }));
+    m_status->set(Badge::warning(), contexts ? QString() : contexts.error().message);
+    m_context->clear();
+    m_context->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    for (const KubeContext& context : contexts.value_or(std::vector<KubeContext>())) {
+        m_context->addItem(context.access ? context.name
+                                          : u"%1 (%2)"_s.arg(context.name, context.access.error().message),
+                           context.name);
+        if (m_profile.isContext() ? context.name == m_profile.kubernetes.context : context.isCurrent)
+            m_context->setCurrentIndex(m_context->count() - 1);
+    }
+    // A profile never moves to another context because its own is missing for the moment.
+    if (m_profile.isContext() && m_context->findData(m_profile.kubernetes.context) < 0) {
+        m_context->insertItem(0, m_profile.kubernetes.context + " (not in the kubeconfig)"_L1,
+                              m_profile.kubernetes.context);
+        m_context->setCurrentIndex(0);
+    }
 }
 
 Task<> ProfileDialog::loadSecrets()
@@ -145,7 +192,11 @@ Result<ProfileDialog::Entered> ProfileDialog::entered() const
 {
     Entered entered{m_profile, {}};
     auto& [profile, secrets] = entered;
-    const auto url = parseBaseUrl(m_url->text());
+    const bool isContext = m_kind->currentIndex() == 1;
+    const QString context = m_context->currentData().toString();
+    if (isContext && context.isEmpty())
+        return fail(ErrorKind::BadInput, u"Choose a context."_s);
+    const auto url = isContext ? QUrl() : parseBaseUrl(m_url->text());
     TRY(url);
     const auto proxy = m_proxy->text().trimmed().isEmpty() ? QUrl() : parseProxyUrl(m_proxy->text());
     TRY(proxy);
@@ -158,12 +209,18 @@ Result<ProfileDialog::Entered> ProfileDialog::entered() const
     profile.storage = *storage;
     profile.flinkCli = m_flinkCli->text().contains(u'/') ? pathIn(m_flinkCli) : m_flinkCli->text().trimmed();
     secrets.s3SecretKey = m_storage->secretKey()->text().trimmed();
-    profile.name = m_name->text().trimmed().isEmpty() ? url->authority() : m_name->text().trimmed();
+    profile.name = m_name->text().trimmed().isEmpty() ? (isContext ? context.right(80) : url->authority())
+                                                      : m_name->text().trimmed();
     profile.url = *url;
+    profile.kubernetes = {};
+    if (isContext)
+        profile.setKubernetes({context, pathIn(m_kubeconfig),
+                               m_namespaces->text().replace(u',', u' ').split(u' ', Qt::SkipEmptyParts)});
     profile.proxy = *proxy;
     profile.colour = m_colour->currentData().toString();
     profile.readOnly = m_readOnly->isChecked();
-    profile.authentication = static_cast<Authentication>(m_authentication->currentIndex());
+    profile.authentication =
+        isContext ? Authentication::None : static_cast<Authentication>(m_authentication->currentIndex());
     profile.user = m_user->isEnabled() ? m_user->text().trimmed() : QString();
     profile.tls = {pathIn(m_ca), pathIn(m_certificate), pathIn(m_key)};
     profile.keyHasPassphrase = !m_passphrase->text().isEmpty() || (!m_hasSecrets && m_profile.keyHasPassphrase);

@@ -27,6 +27,7 @@ private:
     void fill();
     [[nodiscard]] Result<Entered> entered() const;
     Task<> loadSecrets();
+    Task<> listContexts();
     Task<> test();
     Task<> save();
 
@@ -35,7 +36,11 @@ private:
     /// Until the keychain has given the stored secrets, empty fields must not replace them.
     bool m_hasSecrets;
     QLineEdit* m_name;
+    QComboBox* m_kind;
     QLineEdit* m_url;
+    QLineEdit* m_kubeconfig;
+    QComboBox* m_context;
+    QLineEdit* m_namespaces;
     QComboBox* m_colour;
     QCheckBox* m_readOnly;
     QComboBox* m_authentication;
@@ -53,6 +58,7 @@ private:
     QLineEdit* m_flinkCli;
     Notice* m_status;
     Task<> m_loading;
+    Task<> m_listing;
     Task<> m_testing;
     Task<> m_saving;
 };

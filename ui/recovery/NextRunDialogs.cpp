@@ -1,8 +1,6 @@
 #include "ui/recovery/NextRunDialogs.h"
 
 #include "core/base/Format.h"
-#include "core/operation/Recover.h"
-#include "core/operation/Upgrade.h"
 #include "ui/recovery/PointText.h"
 #include "ui/widgets/Build.h"
 
@@ -35,7 +33,7 @@ Task<> RecoverDialog::load(QString path)
         m_problem = survey.error();
         co_return replan();
     }
-    const JobSpec kept = AWAIT(specOf(survey->run, &workspace.secrets()));
+    const JobSpec kept = AWAIT(console().fleet().keptSpec({ref().cluster, survey->run.job}));
     m_form->continueFrom(kept);
     const RestorePoint* offered = path.isEmpty() ? survey->choice() : survey->at(path);
     for (const RestorePoint& point : survey->points) {
@@ -59,10 +57,11 @@ Result<OperationPtr> RecoverDialog::operation() const
     TRY(spec);
     // The point is named, so that what is applied is what the plan shows.
     const QString path = m_point->currentData().toString();
-    return std::make_shared<Recover>(
-        ref().job,
-        RestoreChoice{path.isEmpty() ? RestoreChoice::Kind::EmptyState : RestoreChoice::Kind::Path, path},
-        [entered = *spec](JobSpec& next) { next = entered; });
+    return operationOf(
+        {.kind = Intent::Kind::Recover,
+         .job = ref().job,
+         .choice = {path.isEmpty() ? RestoreChoice::Kind::EmptyState : RestoreChoice::Kind::Path, path},
+         .edit = [entered = *spec](JobSpec& next) { next = entered; }});
 }
 
 UpgradeDialog::UpgradeDialog(Console& console, const JobRef& job)
@@ -92,8 +91,10 @@ Result<OperationPtr> UpgradeDialog::operation() const
     TRY(spec);
     if (m_loading.isRunning())
         return fail(ErrorKind::BadInput, u"Reading what Drey kept of the job…"_s);
-    return std::make_shared<Upgrade>(
-        ref().job, [entered = *spec](JobSpec& next) { next = entered; }, m_folder->text().trimmed());
+    return operationOf({.kind = Intent::Kind::Upgrade,
+                        .job = ref().job,
+                        .folder = m_folder->text().trimmed(),
+                        .edit = [entered = *spec](JobSpec& next) { next = entered; }});
 }
 
 } // namespace drey::ui

@@ -136,7 +136,8 @@ void RestorePointsTab::showPoints()
         action->setEnabled(!whyNot);
         action->setToolTip(plainTip(whyNot.value_or(QString())));
     };
-    offer(m_recover, point == nullptr ? u"Choose a restore point."_s : m_console.fleet().whyNotRecover(m_ref));
+    offer(m_recover, point == nullptr ? u"Choose a restore point."_s
+                                      : m_console.fleet().whyNot(Intent::Kind::Recover, m_ref));
     offer(m_dispose,
           point == nullptr || !point->isSavepoint ? std::optional(u"Choose a savepoint."_s) : std::nullopt);
 }

@@ -30,8 +30,8 @@ StorageDialog::StorageDialog(Console& console, const QString& cluster)
 {
     setWindowTitle("Storage of "_L1 + m_cluster->profile().name);
     setAttribute(Qt::WA_DeleteOnClose);
-    const Settings settings =
-        console.fleet().monitor(cluster)->snapshot().info.value.value_or(ClusterInfo()).settings;
+    Settings settings = m_cluster->platform().declaredSettings();
+    settings.insert(console.fleet().monitor(cluster)->snapshot().info.value.value_or(ClusterInfo()).settings);
     const StorageSettings& own = m_cluster->profile().storage;
     QStringList folders = QStringList{own.checkpointFolder, checkpointFolderIn(settings), own.savepointFolder,
                                       savepointFolderIn(settings)} +

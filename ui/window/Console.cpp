@@ -15,9 +15,26 @@ Place Place::fromKey(const QString& key)
 
 Console::Console(Fleet& fleet, QWidget* window) : m_fleet(fleet), m_window(window), m_actions(window) {}
 
-void Console::go(const Place& place)
+JobRef Console::settled(const JobRef& ref) const
+{
+    const FlinkResource* resource = m_fleet.resourceOf(ref);
+    if (resource == nullptr || resource->key != ref.job)
+        return ref;
+    return {workspace().cluster(ref.cluster)->profile().clusterIdIn(resource->ref.space, resource->cluster),
+            ref.job};
+}
+
+void Console::go(Place place)
 {
     constexpr size_t longestTrail = 50;
+    place.ref = settled(place.ref);
+    const ClusterPtr cluster = workspace().cluster(place.ref.cluster);
+    const FlinkResource* resource = m_fleet.resourceOf(place.ref);
+    if (resource != nullptr && resource->key == place.ref.job)
+        place.page = Place::Page::Resource;
+    else if (cluster && cluster->profile().isContext())
+        place = {Place::Page::Context, {place.ref.cluster, {}}};
+    m_fleet.open(place.ref.cluster);
     if (place == m_place)
         return;
     if (m_trail.size() == longestTrail)
@@ -40,15 +57,23 @@ void Console::goBack()
     emit moved();
 }
 
-void Console::setMarked(std::vector<JobRef> jobs)
+void Console::setMarked(const QStringList& keys)
 {
-    m_marked = std::move(jobs);
+    m_marked.clear();
+    for (const QString& key : keys)
+        m_marked.push_back(settled(Place::fromKey(key).ref));
     m_actions.update();
 }
 
 std::vector<JobRef> Console::targets() const
 {
-    return m_marked.empty() ? std::vector{m_place.ref} : m_marked;
+    std::vector<JobRef> jobs = m_marked.empty() ? std::vector{m_place.ref} : m_marked;
+    for (JobRef& ref : jobs) {
+        if (const FlinkResource* resource = m_fleet.resourceOf(ref);
+            resource != nullptr && resource->key == ref.job && !resource->job.isEmpty())
+            ref.job = resource->job;
+    }
+    return jobs;
 }
 
 JobRef Console::target() const
@@ -61,6 +86,9 @@ QString Console::nameOf(const JobRef& ref) const
     const ClusterMonitor* monitor = m_fleet.monitor(ref.cluster);
     if (const JobStatus* job = monitor != nullptr ? monitor->snapshot().job(ref.job) : nullptr)
         return job->summary.name;
+    if (const FlinkResource* resource = m_fleet.resourceOf(ref);
+        resource != nullptr && (resource->key == ref.job || resource->job == ref.job))
+        return resource->ref.name;
     for (const OperationStatus* status : m_fleet.operationsOn(ref)) {
         if (!status->record.jobName.isEmpty())
             return status->record.jobName;
@@ -90,6 +118,10 @@ Cell clusterCell(const ClusterMonitor& monitor)
 {
     const Profile& profile = monitor.cluster()->profile();
     Cell cell({profile.readOnly ? u"lock"_s : u"hdd-stack"_s, Tone::Muted}, profile.name);
+    if (profile.origin == Profile::Origin::Discovered)
+        cell = Cell(cell.badge, profile.kubernetes.cluster).withTip(profile.name);
+    else if (profile.isContext() && !profile.readOnly)
+        cell.badge.icon = u"boxes"_s;
     cell.badgeColour = QColor(profile.colour);
     if (monitor.snapshot().link == ClusterSnapshot::Link::Unreachable &&
         profile.origin != Profile::Origin::Local) {

@@ -8,7 +8,7 @@ namespace drey::ui {
 
 /// Where the user is.
 struct Place {
-    enum class Page { Jobs, Operations, Cluster, Job };
+    enum class Page { Jobs, Operations, Cluster, Job, Context, Resource };
 
     Page page = Page::Jobs;
     JobRef ref = {};
@@ -36,11 +36,12 @@ public:
     [[nodiscard]] QWidget* window() const { return m_window; }
 
     [[nodiscard]] const Place& place() const { return m_place; }
-    void go(const Place& place);
+    /// A cluster that is a Kubernetes context, and a job that is a resource's key, lead to their own pages.
+    void go(Place place);
     void goBack();
 
-    /// The jobs that are marked in the list on screen.
-    void setMarked(std::vector<JobRef> jobs);
+    /// The rows that are marked in the list on screen, by the keys of their places.
+    void setMarked(const QStringList& keys);
     /// What an action applies to: the marked jobs, or else the page's job or cluster.
     [[nodiscard]] std::vector<JobRef> targets() const;
     [[nodiscard]] JobRef target() const;
@@ -60,6 +61,8 @@ signals:
     void told(const drey::ui::Badge& badge, const QString& text);
 
 private:
+    /// A resource under its context becomes that resource under its own Flink cluster.
+    [[nodiscard]] JobRef settled(const JobRef& ref) const;
     Task<> reportFailure(Task<Result<>> work);
 
     Fleet& m_fleet;

@@ -20,13 +20,15 @@ int launch()
     parser.addVersionOption();
     parser.addOptions({{u"profile"_s, u"Open a saved cluster."_s, u"NAME"_s},
                        {u"url"_s, u"Open a cluster by its URL, without saving it."_s, u"URL"_s},
+                       {u"context"_s, u"Open a kubeconfig context, without saving it."_s, u"NAME"_s},
                        {u"local"_s, u"Start the local cluster, with the sample job."_s},
                        {u"job"_s, u"Open this job: an ID or a unique name."_s, u"JOB"_s}});
     const bool parsed = parser.parse(QApplication::arguments());
-    const int clusters =
-        int{parser.isSet(u"profile"_s)} + int{parser.isSet(u"url"_s)} + int{parser.isSet(u"local"_s)};
+    const int clusters = int{parser.isSet(u"profile"_s)} + int{parser.isSet(u"url"_s)} +
+                         int{parser.isSet(u"context"_s)} + int{parser.isSet(u"local"_s)};
     if (!parsed || clusters > 1 || !parser.positionalArguments().isEmpty()) {
-        QTextStream(stderr) << "Usage: drey [--profile NAME | --url URL | --local] [--job JOB]\n";
+        QTextStream(stderr)
+            << "Usage: drey [--profile NAME | --url URL | --context NAME | --local] [--job JOB]\n";
         return 2;
     }
     parser.process(QApplication::arguments());
@@ -39,8 +41,8 @@ int launch()
         QApplication::exit();
     });
     window.show();
-    window.open(
-        {parser.value(u"profile"_s), parser.value(u"url"_s), parser.isSet(u"local"_s), parser.value(u"job"_s)});
+    window.open({parser.value(u"profile"_s), parser.value(u"url"_s), parser.isSet(u"local"_s),
+                 parser.value(u"job"_s), parser.value(u"context"_s)});
     return QApplication::exec();
 }
 

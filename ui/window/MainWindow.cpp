@@ -7,6 +7,8 @@
 #include "ui/cluster/ClusterPage.h"
 #include "ui/job/JobPage.h"
 #include "ui/jobs/JobsPage.h"
+#include "ui/kubernetes/ContextPage.h"
+#include "ui/kubernetes/ResourcePage.h"
 #include "ui/operations/OperationsPage.h"
 #include "ui/widgets/Build.h"
 #include "ui/widgets/Notice.h"
@@ -34,7 +36,8 @@ MainWindow::MainWindow(Fleet& fleet)
     m_pages = new QStackedWidget;
     // In the order of Place::Page.
     for (Page* page : std::initializer_list<Page*>{new JobsPage(m_console), new OperationsPage(m_console),
-                                                   new ClusterPage(m_console), new JobPage(m_console)})
+                                                   new ClusterPage(m_console), new JobPage(m_console),
+                                                   new ContextPage(m_console), new ResourcePage(m_console)})
         m_pages->addWidget(page);
     setCentralWidget(holding(row(
         {m_sidebar, {padded(column({m_storeProblem, buildBanner(), {m_pages, 1}}), {16, 12, 16, 12}), 1}}, 0)));
@@ -94,6 +97,8 @@ QWidget* MainWindow::buildBanner()
     connect(&m_console, &Console::told, banner, tell);
     connect(&m_console.workspace().secrets(), &SecretStore::keptUntilExit, banner,
             [tell](const QString& text) { tell(Badge::warning(), text); });
+    connect(&m_console.workspace(), &Workspace::pluginSays, banner,
+            [tell](const QString& text) { tell(Badge::info(), "The credential plugin says: "_L1 + text); });
     return banner;
 }
 
@@ -108,6 +113,8 @@ void MainWindow::refresh()
         if (monitor->cluster()->profile().id != place.ref.cluster)
             monitor->show(ClusterMonitor::Detail::None);
     }
+    if (place.page != Place::Page::Resource && place.page != Place::Page::Job)
+        m_console.fleet().watchResource({});
     QStringList problems;
     for (const auto& problem : {m_console.fleet().profileProblem(), m_console.operations().problem()}) {
         if (problem)
@@ -131,8 +138,8 @@ void MainWindow::open(const Request& request)
 
 Task<Result<>> MainWindow::find(Request request)
 {
-    const auto found = AWAIT(
-        m_console.fleet().findCluster(request.local ? Profile::local().name : request.profile, request.url));
+    const auto found = AWAIT(m_console.fleet().findCluster(
+        request.local ? Profile::local().name : request.profile, request.url, request.context));
     CO_TRY(found);
     if (!request.local && !found->isEmpty())
         m_console.go(Place::of({*found, {}}));

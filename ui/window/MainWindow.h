@@ -21,6 +21,7 @@ public:
         QString url;
         bool local = false;
         QString job;
+        QString context = {};
     };
 
     explicit MainWindow(Fleet& fleet);

@@ -16,7 +16,7 @@ void addJobs(Rows& rows, const Console& console, const ClusterMonitor& monitor)
     const ClusterSnapshot& snapshot = monitor.snapshot();
     const Place& here = console.place();
     const auto add = [&](const JobRef& ref, Cell cell) {
-        cell.indent = 14;
+        cell.indent = monitor.cluster()->profile().origin == Profile::Origin::Discovered ? 26 : 14;
         rows.push_back({Place::of(ref).key(), {cell}});
     };
     if (here.page == Place::Page::Job && here.ref.cluster == cluster && snapshot.job(here.ref.job) == nullptr)
@@ -67,12 +67,22 @@ void Sidebar::refresh()
               {Place{Place::Page::Operations}.key(),
                {pending > 0 ? Cell(Badge::waiting(), u"Operations, %1 pending"_s.arg(pending))
                             : Cell({u"journal-text"_s, Tone::Muted}, u"Operations"_s)}}};
+    QString current = m_console.place().key();
     for (const ClusterMonitor* monitor : m_console.fleet().monitors()) {
-        rows.push_back({Place::of({monitor->cluster()->profile().id, {}}).key(), {clusterCell(*monitor)}});
+        const Profile& profile = monitor->cluster()->profile();
+        const FlinkResource* resource = m_console.fleet().resourceOf({profile.id, {}});
+        Place place{profile.isContext() ? Place::Page::Context : Place::Page::Cluster, {profile.id, {}}};
+        if (resource != nullptr)
+            place = {Place::Page::Resource, {profile.id, resource->key}};
+        if (m_console.place().ref.cluster == profile.id && m_console.place().page != Place::Page::Job)
+            current = place.key();
+        Cell cell = clusterCell(*monitor);
+        cell.indent = profile.origin == Profile::Origin::Discovered ? 12 : 0;
+        rows.push_back({place.key(), {cell}});
         addJobs(rows, m_console, *monitor);
     }
     m_places->setRows(std::move(rows));
-    m_places->select(m_console.place().key());
+    m_places->select(current);
 }
 
 } // namespace drey::ui

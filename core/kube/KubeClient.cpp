@@ -1,0 +1,249 @@
+#include "core/kube/KubeClient.h"
+
+#include "core/base/Async.h"
+#include "core/base/Format.h"
+#include "core/base/Redaction.h"
+#include "core/kube/ExecCredential.h"
+#include "core/net/ClientTls.h"
+#include "core/net/Url.h"
+
+#include <QCryptographicHash>
+#include <QJsonDocument>
+#include <QRegularExpression>
+#include <QScopeGuard>
+
+namespace drey {
+
+namespace {
+
+/// Token files and kubeconfigs are rewritten by other programs.
+constexpr Millis filesStayFresh = 1min;
+
+class LineSink : public QIODevice
+{
+public:
+    explicit LineSink(std::function<void(const QByteArray&)> line) : m_line(std::move(line))
+    {
+        open(WriteOnly);
+    }
+
+    void flush()
+    {
+        if (!m_rest.isEmpty())
+            m_line(std::exchange(m_rest, {}));
+    }
+
+protected:
+    qint64 readData(char*, qint64) override { return -1; }
+
+    qint64 writeData(const char* data, qint64 size) override
+    {
+        constexpr qsizetype longestLine = 16 << 20;
+        qsizetype start = 0;
+        const qsizetype searched = m_rest.size();
+        m_rest.append(data, size);
+        for (qsizetype end = m_rest.indexOf('\n', searched); end >= 0;
+             start = end + 1, end = m_rest.indexOf('\n', start))
+            m_line(m_rest.mid(start, end - start));
+        m_rest.remove(0, start);
+        if (m_rest.size() > longestLine)
+            flush();
+        return size;
+    }
+
+private:
+    std::function<void(const QByteArray&)> m_line;
+    QByteArray m_rest;
+};
+
+Error errorOf(const HttpResponse& response, const QUrl& server)
+{
+    // A message on an unknown field repeats the whole object.
+    static const QRegularExpression embedded(uR"(Invalid value: "(?:[^"\\]|\\.){200,}+": )"_s);
+    const QJsonDocument status = QJsonDocument::fromJson(response.body);
+    const QString message =
+        sentence(singleLine(maskSecrets(status["message"].toString().remove(embedded)), 1000));
+    if (response.status == 401)
+        return {ErrorKind::Unauthorized,
+                u"%1 does not accept the kubeconfig's credentials. Sign in again."_s.arg(server.authority())};
+    if (response.status == 404)
+        return {ErrorKind::NotFound,
+                message.isEmpty() ? u"The API server has no such kind of object."_s : message};
+    // Server-side apply answers 500 for a field that the schema lacks.
+    const bool isDown =
+        response.status == 429 || (response.status >= 500 && !message.contains("typed patch"_L1));
+    if (message.isEmpty() || isDown)
+        return {
+            isDown ? ErrorKind::Unavailable : ErrorKind::Protocol,
+            u"%1 answered with HTTP %2. %3"_s.arg(server.authority(), QString::number(response.status), message)
+                .trimmed()};
+    if (response.status == 403)
+        return {ErrorKind::Forbidden, message};
+    return {response.status == 409 ? ErrorKind::Conflict : ErrorKind::Rejected, message};
+}
+
+struct Material {
+    QByteArray authority, certificate, key, token;
+};
+
+Result<Material> readMaterial(const KubeAccess& access)
+{
+    Material material;
+    for (const auto& [data, content] :
+         {std::pair(&access.authority, &material.authority),
+          std::pair(&access.certificate, &material.certificate), std::pair(&access.key, &material.key),
+          std::pair(&access.token, &material.token)}) {
+        const auto read = data->read();
+        TRY(read);
+        *content = *read;
+    }
+    return material;
+}
+
+} // namespace
+
+QString KubeKind::path(const QString& space, const QString& name) const
+{
+    return (group().isEmpty() ? "/api/"_L1 : "/apis/"_L1) + apiVersion +
+           (space.isEmpty() ? QString() : "/namespaces/"_L1 + percentEncoded(space)) + u'/' + plural +
+           (name.isEmpty() ? QString() : u'/' + percentEncoded(name));
+}
+
+QString missingRight(const QString& verb, const KubeKind& kind, const QString& space)
+{
+    return u"You lack the right to %1 %2 in the namespace %3."_s.arg(verb, kind.plural, space);
+}
+
+Task<Result<>> KubeClient::renew()
+{
+    m_renewAt = now() + m_pace.round;
+    const auto context =
+        AWAIT(offload([paths = m_kubeconfig, name = m_contextName] { return findKubeContext(paths, name); }));
+    CO_TRY(context);
+    m_context = *context;
+    const KubeAccess access = *context->access;
+    auto material = AWAIT(offload([access] { return readMaterial(access); }));
+    CO_TRY(material);
+    Instant holdsUntil = now() + filesStayFresh;
+    if (access.exec) {
+        const auto given = AWAIT(runExecPlugin(*access.exec, m_pace.runRequest,
+                                               [this](const QString& text) { emit pluginSays(text); }));
+        // A plugin may open a browser each time that it runs.
+        m_renewAt = now() + 6 * m_pace.longestRetry;
+        CO_TRY(given);
+        *material = {material->authority, given->key.isEmpty() ? material->certificate : given->certificate,
+                     given->key.isEmpty() ? material->key : given->key, given->token};
+        holdsUntil = given->expiry ? std::max(*given->expiry - 10s, now() + m_pace.round) : Instant::max();
+    }
+    Endpoint endpoint{access.server, access.headers, {}, access.proxy, access.serverName};
+    const QByteArray token = material->token.trimmed();
+    const auto sendable = checkHeader(u"Authorization"_s, QString::fromUtf8(token));
+    CO_TRY(sendable);
+    if (!token.isEmpty())
+        endpoint.headers.emplace_back("Authorization", "Bearer " + token);
+    const QByteArray identity = QCryptographicHash::hash(access.server.toEncoded() + material->authority +
+                                                             material->certificate + token,
+                                                         QCryptographicHash::Sha256);
+    if (identity != m_identity || !m_http) {
+        const auto tls = AWAIT(
+            offload([pem = *material] { return clientTlsFrom(pem.authority, pem.certificate, pem.key); }));
+        CO_TRY(tls);
+        endpoint.tls = *tls;
+        if (access.skipsVerification)
+            endpoint.tls->setPeerVerifyMode(QSslSocket::VerifyNone);
+        m_http = std::make_shared<HttpClient>(endpoint);
+        m_identity = identity;
+    }
+    m_renewAt = holdsUntil;
+    m_renewedAt = now();
+    co_return {};
+}
+
+Task<Result<std::shared_ptr<HttpClient>>> KubeClient::connection()
+{
+    while (m_isRenewing)
+        AWAIT(delay(20ms));
+    if (now() >= m_renewAt) {
+        m_isRenewing = true;
+        bool ended = false;
+        // If this request is cancelled meanwhile, the next one starts over.
+        const auto release = qScopeGuard([&] {
+            m_isRenewing = false;
+            m_renewAt = ended ? m_renewAt : Instant();
+        });
+        const auto renewed = AWAIT(renew());
+        ended = true;
+        if (!renewed)
+            m_http = fail(renewed.error());
+    }
+    co_return m_http;
+}
+
+void KubeClient::distrustCredentials(const std::shared_ptr<HttpClient>& used)
+{
+    // Credentials that are fresh and refused would only be refused again.
+    if (m_http == used && now() - m_renewedAt > m_pace.longestRetry)
+        m_renewAt = {};
+}
+
+Task<Result<QJsonObject>> KubeClient::send(KubeRequest request)
+{
+    HttpRequest http;
+    http.method = request.method;
+    http.path = request.path;
+    http.deadline = 3 * m_pace.request;
+    http.replyLimit = 256 << 20;
+    http.body = {request.contentType, QJsonDocument(request.body).toJson(QJsonDocument::Compact), {}, {}};
+    for (bool mayRetry = true;; mayRetry = false) {
+        const auto client = AWAIT(connection());
+        CO_TRY(client);
+        const auto response = AWAIT((*client)->send(http));
+        CO_TRY(response);
+        // A request that was not authenticated did nothing, so it may go again.
+        if (response->status == 401)
+            distrustCredentials(*client);
+        if (response->status == 401 && mayRetry && m_renewAt == Instant())
+            continue;
+        co_return AWAIT(offload([reply = *response, server = (*client)->base()]() -> Result<QJsonObject> {
+            const QJsonDocument json =
+                reply.isSuccess() ? QJsonDocument::fromJson(reply.body) : QJsonDocument();
+            return json.isObject() ? Result<QJsonObject>(json.object()) : fail(errorOf(reply, server));
+        }));
+    }
+}
+
+Task<Result<>> KubeClient::stream(QString path, Millis silence, std::function<void(const QByteArray&)> line)
+{
+    const auto shared = AWAIT(connection());
+    CO_TRY(shared);
+    HttpClient client((*shared)->endpoint());
+    LineSink sink(line);
+    HttpRequest request;
+    request.path = path;
+    request.deadline = silence;
+    request.replyLimit = std::numeric_limits<qint64>::max();
+    request.download = &sink;
+    const auto response = AWAIT(client.send(request));
+    CO_TRY(response);
+    if (response->status == 401)
+        distrustCredentials(*shared);
+    if (!response->isSuccess())
+        co_return fail(errorOf(*response, client.base()));
+    sink.flush();
+    co_return {};
+}
+
+Task<Result<bool>> KubeClient::may(QString verb, KubeKind kind, QString space)
+{
+    const QJsonObject attributes{{"namespace", space},
+                                 {"verb", verb},
+                                 {"group", kind.group()},
+                                 {"resource", kind.plural.section(u'/', 0, 0)},
+                                 {"subresource", kind.plural.section(u'/', 1)}};
+    const auto review = AWAIT(send({"POST",
+                                    u"/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"_s,
+                                    {{"spec", QJsonObject{{"resourceAttributes", attributes}}}}}));
+    co_return review.map([](const QJsonObject& answer) { return answer["status"]["allowed"].toBool(); });
+}
+
+} // namespace drey

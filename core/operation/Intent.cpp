@@ -1,0 +1,34 @@
+#include "core/operation/Intent.h"
+
+#include "core/operation/Cancel.h"
+#include "core/operation/Recover.h"
+#include "core/operation/Rescale.h"
+#include "core/operation/TakeSnapshot.h"
+#include "core/operation/Upgrade.h"
+#include "core/operation/kubernetes/ResourceChange.h"
+
+namespace drey {
+
+OperationPtr operationFor(Cluster& cluster, const Intent& intent)
+{
+    using enum Intent::Kind;
+    const FlinkResource* owner = cluster.platform().ownerOf(intent.job);
+    if (owner != nullptr || intent.kind >= Restart)
+        return std::make_shared<ResourceChange>(owner, intent);
+    if (intent.kind == Rescale && intent.byRestart)
+        return std::make_shared<drey::Upgrade>(intent.job, intent.targets);
+    if (intent.kind == Rescale)
+        return std::make_shared<drey::Rescale>(intent.job, intent.targets);
+    if (intent.kind == Cancel)
+        return std::make_shared<drey::Cancel>(intent.job);
+    if (intent.kind == Recover)
+        return std::make_shared<drey::Recover>(intent.job, intent.choice, intent.edit);
+    if (intent.kind == Upgrade)
+        return std::make_shared<drey::Upgrade>(intent.job, intent.edit, intent.folder);
+    const SnapshotKind kind = intent.kind == Stop        ? SnapshotKind::Stop
+                              : intent.kind == Savepoint ? SnapshotKind::Savepoint
+                                                         : SnapshotKind::Checkpoint;
+    return std::make_shared<TakeSnapshot>(intent.job, kind, intent.folder);
+}
+
+} // namespace drey

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/operation/NextRun.h"
+#include "core/operation/RestoreChoice.h"
+
+namespace drey {
+
+/// What the user wants done to a job, whoever owns it.
+struct Intent {
+    enum class Kind {
+        Checkpoint,
+        Savepoint,
+        Stop,
+        Rescale,
+        Cancel,
+        Recover,
+        Upgrade,
+        // Only a resource in Kubernetes takes these.
+        Restart,
+        Suspend,
+        Resume,
+        Delete,
+        Edit,
+    };
+
+    Kind kind;
+    /// A resource's key may stand for its job.
+    JobId job;
+    Parallelisms targets = {};
+    bool byRestart = false;
+    QString folder = {};
+    RestoreChoice choice = {};
+    SpecEdit edit = {};
+    /// For Edit: the object as the user opened it, and as they left it.
+    QJsonObject opened = {};
+    QJsonObject edited = {};
+};
+
+/// The operation that carries the intent out in the way that the job's owner expects.
+OperationPtr operationFor(Cluster& cluster, const Intent& intent);
+
+} // namespace drey

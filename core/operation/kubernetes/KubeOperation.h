@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/operation/kubernetes/ObjectWrite.h"
+
+#include <QJsonArray>
+
+namespace drey {
+
+/// Operations that are writes to Kubernetes objects, one after the other.
+class KubeOperation : public Operation
+{
+public:
+    KubeOperation() = default;
+    explicit KubeOperation(const OperationRecord& record);
+
+    [[nodiscard]] JobId job() const override;
+    [[nodiscard]] JobId formerJob() const override { return m_key; }
+    [[nodiscard]] bool supersedes(const OperationRecord& pending) const override
+    {
+        return pending.state["writes"].toArray().size() == 1 && pending.formerJob == m_key;
+    }
+    Task<Outcome> run(OperationContext* context) override;
+    [[nodiscard]] QJsonObject save() const override;
+    [[nodiscard]] QString ifAbandoned() const override;
+    [[nodiscard]] QString path() const override
+    {
+        return m_writes.empty() ? QString() : m_writes.front().savepoint;
+    }
+    void keepState() override { m_keepsState = true; }
+
+protected:
+    std::vector<ObjectWrite> m_writes;
+    JobId m_key; ///< Of the resource that it is about.
+    JobId m_job;
+    bool m_keepsState = false;
+};
+
+} // namespace drey

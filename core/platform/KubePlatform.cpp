@@ -1,0 +1,151 @@
+#include "core/platform/KubePlatform.h"
+
+#include "core/base/Format.h"
+#include "core/kube/Json.h"
+#include "core/net/Url.h"
+#include "core/storage/PodVolumeStorage.h"
+
+#include <QJsonArray>
+#include <QScopeGuard>
+
+namespace drey {
+
+Settings KubePlatform::declaredSettings()
+{
+    const FlinkResource* resource = m_site->findCluster(m_space, m_name);
+    return resource != nullptr ? resource->settings() : Settings();
+}
+
+StoragePtr KubePlatform::volume()
+{
+    const FlinkResource* resource = m_site->findCluster(m_space, m_name);
+    return std::make_shared<PodVolumeStorage>(
+        m_site->client(), m_space,
+        "labelSelector="_L1 +
+            percentEncoded((resource != nullptr ? resource->podLabel() : u"app"_s) + u'=' + m_name),
+        resource != nullptr ? resource->mounts() : std::vector<Pod::Mount>());
+}
+
+Task<Result<Pod>> KubePlatform::findLeader(QString label)
+{
+    KubeClient& client = *m_site->client();
+    const auto listed = AWAIT(client.get(podKind.path(m_space) + "?labelSelector="_L1 +
+                                         percentEncoded(u"component=jobmanager,%1=%2"_s.arg(label, m_name))));
+    CO_TRY(listed);
+    std::vector<Pod> pods;
+    for (const QJsonValue item : (*listed)["items"].toArray())
+        pods.push_back(Pod::from(item));
+    std::ranges::stable_sort(pods, std::greater{},
+                             [](const Pod& pod) { return std::pair(pod.isRunning, pod.isReady); });
+    if (pods.empty() || !pods.front().isRunning)
+        co_return fail(ErrorKind::Unavailable, pods.empty() ? u"The cluster has no JobManager pod."_s
+                                                            : u"The JobManager pod %1 is %2."_s.arg(
+                                                                  pods.front().name, pods.front().status));
+    if (pods.size() == 1)
+        co_return pods.front();
+    // With standby JobManagers, Flink's own record of the election names the leader.
+    const auto election =
+        AWAIT(client.get(KubeKind{u"v1"_s, u"configmaps"_s}.path(m_space, m_name + "-cluster-config-map"_L1)));
+    const QString leader = QUrl(valueAt(election.value_or(QJsonObject()), u"data"_s)
+                                    .toObject()
+                                    .value("org.apache.flink.k8s.leader.restserver"_L1)
+                                    .toString()
+                                    .section(u',', 1))
+                               .host();
+    const auto found =
+        std::ranges::find_if(pods, [&](const Pod& pod) { return pod.isRunning && pod.address == leader; });
+    co_return found == pods.end() ? pods.front() : *found;
+}
+
+Task<Result<>> KubePlatform::connect()
+{
+    const auto loaded = AWAIT(m_site->load());
+    CO_TRY(loaded);
+    KubeClient& client = *m_site->client();
+    const auto server = AWAIT(client.connection());
+    CO_TRY(server);
+    const FlinkResource* resource = m_site->findCluster(m_space, m_name);
+    const bool isSpotify = resource != nullptr && resource->ref.type == ResourceType::Spotify;
+    const QString label = resource != nullptr ? resource->podLabel() : u"app"_s;
+    const Settings settings = declaredSettings();
+    const int port = std::max(isSpotify ? valueAt(resource->spec(), u"jobManager.ports.ui"_s).toInt(8081)
+                                        : settings.value(u"rest.port"_s, u"8081"_s).toInt(),
+                              1);
+    const bool isSecure =
+        settings.value(u"security.ssl.rest.enabled"_s, settings.value(u"security.ssl.enabled"_s)) == "true"_L1;
+    const QString service = m_name + (isSpotify ? "-jobmanager"_L1 : "-rest"_L1);
+
+    const KubeKind forwarding{u"v1"_s, u"pods/portforward"_s};
+    const KubeKind proxying{u"v1"_s, u"services/proxy"_s};
+    const auto mayForward = AWAIT(client.may(u"get"_s, forwarding, m_space));
+    CO_TRY(mayForward);
+    if (!*mayForward) {
+        const auto mayProxy = AWAIT(client.may(u"get"_s, proxying, m_space));
+        if (mayProxy == false)
+            co_return fail(
+                ErrorKind::Forbidden,
+                u"Flink cannot be reached: you lack the right to get pods/portforward or services/proxy in the namespace %1."_s
+                    .arg(m_space));
+        Endpoint endpoint = (*server)->endpoint();
+        endpoint.base =
+            appendPath(endpoint.base,
+                       KubeKind{u"v1"_s, u"services"_s}.path(m_space) +
+                           u"/%1%2:%3/proxy"_s.arg(isSecure ? u"https:"_s : QString(), percentEncoded(service),
+                                                   isSpotify ? u"ui"_s : u"rest"_s));
+        if (std::exchange(m_server, *server) != *server || !m_http || m_tunnel)
+            m_http = std::make_shared<HttpClient>(endpoint);
+        m_tunnel.reset();
+        m_description = "through the service proxy to "_L1 + service;
+        co_return {};
+    }
+    const auto pod = AWAIT(findLeader(label));
+    CO_TRY(pod);
+    m_server = *server;
+    const QString description = u"by port-forward to %1:%2"_s.arg(pod->name, QString::number(port));
+    if (m_tunnel && m_http && description == m_description) {
+        m_tunnel->setServer(m_server->endpoint());
+        co_return {};
+    }
+    Endpoint endpoint;
+    if (isSecure) {
+        const auto tls = AWAIT(offload([files = m_site->profile().tls] { return loadClientTls(files, {}); }));
+        CO_TRY(tls);
+        endpoint.tls = *tls;
+        endpoint.peerName = service + u'.' + m_space;
+    }
+    m_tunnel = std::make_unique<Tunnel>(m_server->endpoint(), podKind.path(m_space, pod->name), port);
+    endpoint.base =
+        QUrl(u"%1://127.0.0.1:%2"_s.arg(isSecure ? u"https"_s : u"http"_s).arg(m_tunnel->serverPort()));
+    m_http = std::make_shared<HttpClient>(endpoint);
+    m_description = description;
+    co_return {};
+}
+
+Task<Result<std::shared_ptr<HttpClient>>> KubePlatform::route()
+{
+    while (m_isConnecting)
+        AWAIT(delay(20ms));
+    const Pace& pace = m_site->client()->pace();
+    const QString failure = m_tunnel ? m_tunnel->failure() : QString();
+    const QString tried = m_description;
+    if (failure.isEmpty() && now() - m_checkedAt < (m_http ? 8 * pace.round : pace.round / 2))
+        co_return m_http;
+    m_isConnecting = true;
+    const auto release = qScopeGuard([this] { m_isConnecting = false; });
+    if (!failure.isEmpty())
+        m_description.clear();
+    const auto connected = AWAIT(connect());
+    m_checkedAt = now();
+    if (!connected) {
+        m_http = fail(connected.error());
+        m_tunnel.reset();
+        m_description.clear();
+    }
+    // The request that met the failure could only say that its connection closed.
+    if (connected && !failure.isEmpty() && tried == m_description)
+        co_return fail(ErrorKind::Unavailable,
+                       u"Flink cannot be reached %1: %2"_s.arg(tried, sentence(failure)));
+    co_return m_http;
+}
+
+} // namespace drey

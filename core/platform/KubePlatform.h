@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/kube/Tunnel.h"
+#include "core/platform/KubeSite.h"
+
+namespace drey {
+
+/// One Flink cluster in Kubernetes. Its REST API is reached by a port-forward to the leading JobManager, or
+/// where that is forbidden through the API server's service proxy.
+class KubePlatform : public Platform
+{
+public:
+    KubePlatform(std::shared_ptr<KubeSite> site, QString space, QString name)
+        : m_site(std::move(site)), m_space(std::move(space)), m_name(std::move(name))
+    {}
+
+    Task<Result<std::shared_ptr<HttpClient>>> route() override;
+    [[nodiscard]] QString describeRoute() const override { return m_description; }
+    [[nodiscard]] KubeSite* site() override { return m_site.get(); }
+    [[nodiscard]] const FlinkResource* ownerOf(const JobId& job) override
+    {
+        return m_site->ownerOf(m_space, m_name, job);
+    }
+    [[nodiscard]] Settings declaredSettings() override;
+    [[nodiscard]] StoragePtr volume() override;
+
+private:
+    Task<Result<>> connect();
+    Task<Result<Pod>> findLeader(QString label);
+
+    std::shared_ptr<KubeSite> m_site;
+    QString m_space;
+    QString m_name;
+    QString m_description;
+    std::unique_ptr<Tunnel> m_tunnel;
+    /// The API server's client that the route was made with.
+    std::shared_ptr<HttpClient> m_server;
+    Result<std::shared_ptr<HttpClient>> m_http;
+    Instant m_checkedAt;
+    bool m_isConnecting = false;
+};
+
+} // namespace drey

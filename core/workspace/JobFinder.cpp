@@ -1,0 +1,133 @@
+#include "core/workspace/JobFinder.h"
+
+#include "core/base/FanOut.h"
+#include "core/platform/KubeSite.h"
+#include "core/recovery/Survey.h"
+
+namespace drey {
+
+namespace {
+
+/// With more clusters than this, Flink is asked only where no operator says what runs.
+constexpr size_t mostAsked = 30;
+
+Task<> ask(ClusterPtr cluster, std::vector<FoundJob>* jobs, QStringList* gaps)
+{
+    const KubeSettings where = cluster->profile().kubernetes;
+    const auto listed = AWAIT(cluster->flink().jobs());
+    if (!listed)
+        *gaps << u"%1/%2: %3"_s.arg(where.space, where.cluster, listed.error().message);
+    for (const JobSummary& summary : listed.value_or(std::vector<JobSummary>())) {
+        const auto known = std::ranges::find_if(
+            *jobs, [&](const FoundJob& job) { return job.summary.id == summary.id && job.cluster == cluster; });
+        FoundJob& job = known != jobs->end()
+                            ? *known
+                            : jobs->emplace_back(FoundJob{cluster, {}, where.space, where.cluster});
+        job.summary = summary;
+        job.isHearsay = false;
+    }
+}
+
+FoundJob hearsayOf(Workspace& workspace, const Profile& site, const FlinkResource& resource)
+{
+    const QString state =
+        resource.isSuspended && resource.ref.type != ResourceType::Spotify ? u"SUSPENDED"_s : resource.jobState;
+    return {workspace.cluster(site.clusterIdIn(resource.ref.space, resource.cluster)),
+            {resource.job.isEmpty() ? resource.key : resource.job,
+             resource.jobName.isEmpty() ? resource.ref.name : resource.jobName,
+             state.isEmpty() ? JobState() : JobState{state},
+             {},
+             {},
+             {},
+             {}},
+            resource.ref.space,
+            resource.ref.name,
+            true};
+}
+
+} // namespace
+
+Task<Result<std::vector<FoundJob>>> listJobs(Workspace* workspace, ClusterPtr cluster, QStringList* gaps)
+{
+    std::vector<FoundJob> jobs;
+    if (!cluster->profile().isContext()) {
+        const auto listed = AWAIT(cluster->flink().jobs());
+        CO_TRY(listed);
+        for (const JobSummary& summary : *listed)
+            jobs.push_back({cluster, summary, {}, {}});
+        co_return jobs;
+    }
+    KubeSite& site = *cluster->platform().site();
+    const auto loaded = AWAIT(site.load());
+    CO_TRY(loaded);
+    *gaps << site.gaps();
+    std::vector<ClusterPtr> asked;
+    const std::vector<const FlinkResource*> resources = site.resources();
+    for (const FlinkResource* resource : resources) {
+        if (resource->hasJob && resource->parent.isEmpty())
+            jobs.push_back(hearsayOf(*workspace, cluster->profile(), *resource));
+        if (resource->isCluster() && !resource->isSuspended &&
+            (!resource->hasJob || resources.size() <= mostAsked))
+            asked.push_back(
+                workspace->cluster(cluster->profile().clusterIdIn(resource->ref.space, resource->cluster)));
+    }
+    AWAIT(fanOut(asked.size(), 8, [&](size_t index) { return ask(asked[index], &jobs, gaps); }));
+    // A resource that names no job yet has just been heard from Flink itself.
+    QSet<const Cluster*> heard;
+    for (const FoundJob& job : jobs)
+        heard << (job.isHearsay || job.summary.state.hasEnded() ? nullptr : job.cluster.get());
+    std::erase_if(jobs, [&](const FoundJob& job) {
+        const FlinkResource* resource = site.find(job.summary.id);
+        return resource != nullptr && resource->isCluster() && heard.contains(job.cluster.get());
+    });
+    co_return jobs;
+}
+
+Task<Result<FoundJob>> locateJob(Workspace* workspace, ClusterPtr cluster, QString reference,
+                                 bool alsoForgotten)
+{
+    const Profile profile = cluster->profile();
+    if (KubeSite* site = cluster->platform().site()) {
+        const auto loaded = AWAIT(site->load());
+        CO_TRY(loaded);
+        std::vector<const FlinkResource*> named;
+        std::ranges::copy_if(site->resources(), std::back_inserter(named), [&](const FlinkResource* each) {
+            return (each->ref.name == reference || each->ref.space + u'/' + each->ref.name == reference ||
+                    (each->job.text() == reference && each->parent.isEmpty())) &&
+                   (profile.isContext() || each->cluster == profile.kubernetes.cluster);
+        });
+        if (named.size() > 1)
+            co_return fail(ErrorKind::BadInput,
+                           u"Several resources go by \"%1\". Write NAMESPACE/NAME, or give the job's ID."_s.arg(
+                               reference));
+        if (named.size() == 1 && named[0]->ref.type != ResourceType::Native) {
+            const FlinkResource resource = *named[0];
+            FoundJob found = hearsayOf(*workspace, profile, resource);
+            const JobId job = AWAIT(site->jobOf(resource));
+            found.summary.id = job.isEmpty() ? resource.key : job;
+            co_return found;
+        }
+    }
+    if (alsoForgotten && !profile.isContext()) {
+        const auto job = AWAIT(findRun(cluster, &workspace->runs(), reference));
+        co_return job.map(
+            [&](const JobId& id) { return FoundJob{cluster, {id, reference, {}, {}, {}, {}, {}}, {}, {}}; });
+    }
+    QStringList gaps;
+    const auto jobs = AWAIT(listJobs(workspace, cluster, &gaps));
+    CO_TRY(jobs);
+    std::vector<JobSummary> summaries;
+    for (const FoundJob& job : *jobs)
+        summaries.push_back(job.summary);
+    const auto found = findJob(summaries, reference);
+    if (!found)
+        co_return fail(found.error().kind,
+                       (found.error().message + u' ' + gaps.mid(0, 3).join(u' ')).trimmed());
+    if (std::ranges::count(summaries, found->id, &JobSummary::id) > 1)
+        co_return fail(ErrorKind::BadInput,
+                       u"Several clusters have a job with the ID %1. Name the cluster (--cluster-id)."_s.arg(
+                           found->id.text()));
+    co_return *std::ranges::find(*jobs, found->id, [](const FoundJob& job) { return job.summary.id; });
+}
+
+} // namespace drey

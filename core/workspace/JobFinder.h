@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/workspace/Workspace.h"
+
+namespace drey {
+
+struct FoundJob {
+    ClusterPtr cluster;
+    JobSummary summary;
+    /// The Kubernetes resource that it belongs to, or runs on.
+    QString space;
+    QString resource;
+    /// Its state is the operator's word, not Flink's.
+    bool isHearsay = false;
+};
+
+/// The jobs of a cluster, or of every cluster in a Kubernetes context. `gaps` gets what could not be read.
+Task<Result<std::vector<FoundJob>>> listJobs(Workspace* workspace, ClusterPtr cluster, QStringList* gaps);
+
+/// The job that an ID, a job's name or a resource's name means. With `alsoForgotten`, Drey's records count too.
+Task<Result<FoundJob>> locateJob(Workspace* workspace, ClusterPtr cluster, QString reference,
+                                 bool alsoForgotten);
+
+} // namespace drey

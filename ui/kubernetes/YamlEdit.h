@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QPlainTextEdit>
+
+namespace drey::ui {
+
+/// An editor that colours YAML, and marks the line of an error.
+class YamlEdit : public QPlainTextEdit
+{
+public:
+    YamlEdit();
+
+    /// With zero, no line is marked.
+    void markLine(int line);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+};
+
+} // namespace drey::ui
