@@ -38,9 +38,7 @@ private slots:
                     &plane.admin(),
                     {"POST", kind.path("team-a"),
                      yaml(
-                         uR"({apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, metadata: {name: job-%1},
-                spec: {image: "flink:1.20", flinkVersion: v1_20, serviceAccount: flink, flinkConfiguration: {taskmanager.numberOfTaskSlots: "2", state.checkpoints.dir: "s3://state/c"},
-                jobManager: {resource: {cpu: 1, memory: 2g}}, taskManager: {resource: {cpu: 1, memory: 2g}}, job: {jarURI: "local:///job.jar", parallelism: 2}}})"_s
+                         u"{apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, metadata: {name: job-%1}, spec: {image: \"flink:1.20\", flinkVersion: v1_20, serviceAccount: flink, flinkConfiguration: {taskmanager.numberOfTaskSlots: \"2\", state.checkpoints.dir: \"s3://state/c\"}, jobManager: {resource: {cpu: 1, memory: 2g}}, taskManager: {resource: {cpu: 1, memory: 2g}}, job: {jarURI: \"local:///job.jar\", parallelism: 2}}}"_s
                              .arg(index))},
                     0ms);
             }));

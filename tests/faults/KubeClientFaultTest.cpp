@@ -58,24 +58,24 @@ private slots:
         const QTemporaryDir folder;
         HttpServer server;
         const auto object = [](const QByteArray& uid, const QByteArray& version) {
-            return R"({"metadata": {"uid": ")" + uid + R"(", "resourceVersion": ")" + version + "\"}}";
+            return "{\"metadata\": {\"uid\": \"" + uid + R"(", "resourceVersion": ")" + version + "\"}}";
         };
         server.before = [&](const Request& request) -> Reply {
             if (!request.path.startsWith("/prefix/api/v1/pods?"))
                 return {404};
             if (request.path.contains("resourceVersion=1&"))
-                return {200, R"({"type": "ADDED", "object": )" + object("c", "2") + "}\n" +
-                                 R"({"type": "BOOKMARK", "object": )" + object("", "9") + "}\n"};
+                return {200, "{\"type\": \"ADDED\", \"object\": " + object("c", "2") + "}\n" +
+                                 "{\"type\": \"BOOKMARK\", \"object\": " + object("", "9") + "}\n"};
             if (request.path.contains("resourceVersion=9&"))
                 return {200, R"({"type": "ERROR", "object": {"code": 410}})"};
             if (request.path.contains("watch=1"))
                 return {Reply::never};
             if (server.count("GET", "resourceVersion=9") > 0)
-                return {200,
-                        R"({"metadata": {"resourceVersion": "20"}, "items": [)" + object("d", "20") + "]}"};
+                return {200, "{\"metadata\": {\"resourceVersion\": \"20\"}, \"items\": [" + object("d", "20") +
+                                 "]}"};
             const bool isLast = request.path.contains("continue=a%2Bb");
-            return {200, R"({"metadata": {"resourceVersion": "1", "continue": ")" +
-                             QByteArray(isLast ? "" : "a+b") + R"("}, "items": [)" +
+            return {200, "{\"metadata\": {\"resourceVersion\": \"1\", \"continue\": \"" +
+                             QByteArray(isLast ? "" : "a+b") + "\"}, \"items\": [" +
                              object(isLast ? "b" : "a", "1") + "]}"};
         };
         const QString config =
