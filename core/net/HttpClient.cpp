@@ -110,6 +110,8 @@ QNetworkRequest HttpClient::prepare(const HttpRequest& request, const QUrl& url)
 {
     QNetworkRequest prepared(url);
     prepared.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
+    // Over HTTP/2, Qt 6.4 can leave a request unfinished when it is answered with 401.
+    prepared.setAttribute(QNetworkRequest::Http2AllowedAttribute, false);
     prepared.setAttribute(QNetworkRequest::DoNotBufferUploadDataAttribute, true);
     prepared.setAttribute(QNetworkRequest::CookieLoadControlAttribute, QNetworkRequest::Manual);
     prepared.setDecompressedSafetyCheckThreshold(request.replyLimit);
@@ -193,8 +195,12 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
         reply->abort();
         co_return fail(*cutOff);
     }
-    if (!isWholeAnswer(*reply))
-        co_return fail(transportError(*reply, m_endpoint.proxy, certificateProblems));
+    if (!isWholeAnswer(*reply)) {
+        Error error = transportError(*reply, m_endpoint.proxy, certificateProblems);
+        if (const QString cause = m_explainFailure ? m_explainFailure() : QString(); !cause.isEmpty())
+            error.message = cause;
+        co_return fail(error);
+    }
     response.status = statusOf(*reply);
     response.contentType = reply->rawHeader("Content-Type");
     response.headers = reply->rawHeaderPairs();

@@ -71,12 +71,16 @@ public:
     /// Any HTTP status is a response; an error means that none came.
     Task<Result<HttpResponse>> send(HttpRequest request);
 
+    /// For a route that knows better than the socket why a connection broke. An empty text says nothing.
+    void explainFailuresBy(std::function<QString()> explain) { m_explainFailure = std::move(explain); }
+
 private:
     Task<Result<HttpResponse>> exchange(HttpRequest request, QUrl url);
     [[nodiscard]] QNetworkRequest prepare(const HttpRequest& request, const QUrl& url) const;
 
     Endpoint m_endpoint;
     QNetworkAccessManager m_manager;
+    std::function<QString()> m_explainFailure;
 };
 
 /// Whether a user's header may be sent: it cannot break out of its line or change how the request is framed.

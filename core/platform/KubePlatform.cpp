@@ -6,6 +6,7 @@
 #include "core/storage/PodVolumeStorage.h"
 
 #include <QJsonArray>
+#include <QPointer>
 #include <QScopeGuard>
 
 namespace drey {
@@ -117,6 +118,11 @@ Task<Result<>> KubePlatform::connect()
     endpoint.base =
         QUrl(u"%1://127.0.0.1:%2"_s.arg(isSecure ? u"https"_s : u"http"_s).arg(m_tunnel->serverPort()));
     m_http = std::make_shared<HttpClient>(endpoint);
+    (*m_http)->explainFailuresBy([tunnel = QPointer(m_tunnel.get()), description] {
+        return !tunnel || tunnel->failure().isEmpty()
+                   ? QString()
+                   : u"Flink cannot be reached %1: %2"_s.arg(description, sentence(tunnel->failure()));
+    });
     m_description = description;
     co_return {};
 }
@@ -127,7 +133,7 @@ Task<Result<std::shared_ptr<HttpClient>>> KubePlatform::route()
         AWAIT(delay(20ms));
     const Pace& pace = m_site->client()->pace();
     const QString failure = m_tunnel ? m_tunnel->failure() : QString();
-    const QString tried = m_description;
+
     if (failure.isEmpty() && now() - m_checkedAt < (m_http ? 8 * pace.round : pace.round / 2))
         co_return m_http;
     m_isConnecting = true;
@@ -141,10 +147,6 @@ Task<Result<std::shared_ptr<HttpClient>>> KubePlatform::route()
         m_tunnel.reset();
         m_description.clear();
     }
-    // The request that met the failure could only say that its connection closed.
-    if (connected && !failure.isEmpty() && tried == m_description)
-        co_return fail(ErrorKind::Unavailable,
-                       u"Flink cannot be reached %1: %2"_s.arg(tried, sentence(failure)));
     co_return m_http;
 }
 

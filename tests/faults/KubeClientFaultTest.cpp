@@ -24,7 +24,9 @@ private slots:
                                       "}, {name: a, cluster: {server: other}}]\n"
                                       "contexts: [{name: b, context: {cluster: b, namespace: n1}}]");
         QStringList lines;
-        for (const KubeContext& each : readKubeConfig(paths).value())
+        const auto contexts = readKubeConfig(paths);
+        VERIFY_OK(contexts);
+        for (const KubeContext& each : *contexts)
             lines << each.name + (each.isCurrent ? "* " : " ") +
                          (each.access ? each.access->server.path() +
                                             each.access->authority.file.mid(folder.path().size())

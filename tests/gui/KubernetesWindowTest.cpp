@@ -95,6 +95,7 @@ private slots:
         TRY_HAS(window.text("operationText"),
                 "Converged. The operator has deployed generation 1. \"billing\" runs", 60);
 
+        STEP(window.clickRow("places", "billing"));
         STEP(window.trigger("Edit YAML"));
         auto* editor = qobject_cast<QPlainTextEdit*>(window.visible("yaml"));
         editor->setPlainText(editor->toPlainText().replace("image:", "imagee:"));

@@ -156,7 +156,8 @@ private slots:
             m_world.plane.addPod("team-a", "tunes-jobmanager-0", "cluster: tunes, component: jobmanager"));
         const Exited applied = apply("{apiVersion: flinkoperator.k8s.io/v1beta1, kind: FlinkCluster, metadata: "
                                      "{name: tunes}, spec: {flinkVersion: '1.20', image: {name: flink}, "
-                                     "job: {jarFile: job.jar, savepointsDir: /savepoints}}}");
+                                     "job: {jarFile: job.jar, savepointsDir: /savepoints}}}",
+                                     {"--timeout", "30"});
         VERIFY_HAS(applied.verdict(), "converged");
         const QString early = cli({"savepoint", "tunes"}).json["path"].toString();
         VERIFY_HAS(cli({"cancel", "tunes"}).verdict(),
