@@ -11,6 +11,24 @@
 
 namespace drey {
 
+namespace {
+
+/// A list that is not followed lacks what was made after it was loaded.
+Task<std::optional<FlinkResource>> resourceNamed(KubeSite* site, QString space, QString name)
+{
+    if (const FlinkResource* listed = site->findCluster(space, name))
+        co_return *listed;
+    for (int type = 0; type < 2; ++type) {
+        const ResourceRef ref{type == 0 ? ResourceType::Deployment : ResourceType::Spotify, space, name};
+        const auto object = AWAIT(site->client()->get(ref.path()));
+        if (object)
+            co_return FlinkResource(ref.type, *object);
+    }
+    co_return std::nullopt;
+}
+
+} // namespace
+
 Settings KubePlatform::declaredSettings()
 {
     const FlinkResource* resource = m_site->findCluster(m_space, m_name);
@@ -65,10 +83,10 @@ Task<Result<>> KubePlatform::connect()
     KubeClient& client = *m_site->client();
     const auto server = AWAIT(client.connection());
     CO_TRY(server);
-    const FlinkResource* resource = m_site->findCluster(m_space, m_name);
-    const bool isSpotify = resource != nullptr && resource->ref.type == ResourceType::Spotify;
-    const QString label = resource != nullptr ? resource->podLabel() : u"app"_s;
-    const Settings settings = declaredSettings();
+    const auto resource = AWAIT(resourceNamed(m_site.get(), m_space, m_name));
+    const bool isSpotify = resource && resource->ref.type == ResourceType::Spotify;
+    const QString label = resource ? resource->podLabel() : u"app"_s;
+    const Settings settings = resource ? resource->settings() : Settings();
     const int port = std::max(isSpotify ? valueAt(resource->spec(), u"jobManager.ports.ui"_s).toInt(8081)
                                         : settings.value(u"rest.port"_s, u"8081"_s).toInt(),
                               1);
