@@ -2,6 +2,7 @@
 
 #include "cli/Commands.h"
 #include "cli/Output.h"
+#include "cli/TlsCommands.h"
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
 
@@ -69,6 +70,10 @@ const std::vector<Command>& commands()
         {u"storage list"_s, u"URI"_s, u"List a folder of the cluster's storage."_s, listStorage},
         {u"storage upload"_s, u"FILE URI"_s + change, u"Copy a file to the cluster's storage."_s,
          uploadArtifact},
+        {u"tls inspect"_s, u"STORE"_s, u"Show the certificates in a file, or in secret:NAMESPACE/NAME/KEY."_s,
+         inspectStore},
+        {u"tls verify"_s, u"[--warn-days N] [--internal-store STORE] [--rest-store STORE]"_s,
+         u"Shake hands with every listener, and say what it serves."_s, verifyListeners},
         {u"operations resume"_s, u"[--plan] [--timeout SECONDS]"_s,
          u"Follow pending operations to their verdicts."_s, resumeOperations},
         {u"operations abandon"_s, u"ID"_s, u"Stop following a pending operation. The cluster stays as it is."_s,

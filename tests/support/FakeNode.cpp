@@ -81,7 +81,8 @@ void FakeNode::forward(QWebSocket* channel) const
             channel->sendBinaryMessage("\1error forwarding port 8081: connection refused");
         channel->close();
     });
-    pod->connectToHost(QHostAddress::LocalHost, forwardTo);
+    const quint16 wanted = QUrlQuery(channel->requestUrl()).queryItemValue("port").toUShort();
+    pod->connectToHost(QHostAddress::LocalHost, forwardTo != 0 ? forwardTo : wanted);
 }
 
 void FakeNode::execute(QWebSocket* channel)

@@ -20,7 +20,7 @@ public:
     void log(const QString& line);
     void dropConnections();
 
-    quint16 forwardTo = 0;
+    quint16 forwardTo = 0; ///< With zero, to the port that is asked for.
     /// The paths that were asked for.
     QStringList asked;
 

@@ -38,6 +38,7 @@ enum class Action {
     Search,
     ShowJobs,
     ShowOperations,
+    ShowCertificates,
     Back,
     SwitchTheme,
     Quit,

@@ -10,6 +10,7 @@
 #include "ui/kubernetes/ContextPage.h"
 #include "ui/kubernetes/ResourcePage.h"
 #include "ui/operations/OperationsPage.h"
+#include "ui/tls/CertificatesPage.h"
 #include "ui/widgets/Build.h"
 #include "ui/widgets/Notice.h"
 #include "ui/window/Sidebar.h"
@@ -37,7 +38,8 @@ MainWindow::MainWindow(Fleet& fleet)
     // In the order of Place::Page.
     for (Page* page : std::initializer_list<Page*>{new JobsPage(m_console), new OperationsPage(m_console),
                                                    new ClusterPage(m_console), new JobPage(m_console),
-                                                   new ContextPage(m_console), new ResourcePage(m_console)})
+                                                   new ContextPage(m_console), new ResourcePage(m_console),
+                                                   new CertificatesPage(m_console)})
         m_pages->addWidget(page);
     setCentralWidget(holding(row(
         {m_sidebar, {padded(column({m_storeProblem, buildBanner(), {m_pages, 1}}), {16, 12, 16, 12}), 1}}, 0)));
@@ -73,6 +75,9 @@ void MainWindow::addWindowActions()
                  [this] { m_console.go({Place::Page::Jobs}); }});
     actions.add({Action::ShowOperations, u"Show operations"_s, u"journal-text"_s, u"Ctrl+H"_s,
                  [this] { m_console.go({Place::Page::Operations}); }});
+    actions.add({Action::ShowCertificates, u"Show certificates"_s, u"lock"_s, {}, [this] {
+                     m_console.go({Place::Page::Certificates});
+                 }});
     actions.add({Action::Back, u"Go to the previous page"_s, u"arrow-counterclockwise"_s, u"Alt+Left"_s,
                  [this] { m_console.goBack(); }});
     actions.add({Action::SwitchTheme, u"Switch light and dark"_s, u"moon"_s, u"Ctrl+T"_s, [this] {

@@ -66,7 +66,8 @@ void Sidebar::refresh()
     Rows rows{{Place{Place::Page::Jobs}.key(), {{{u"list-task"_s, Tone::Muted}, u"All jobs"_s}}},
               {Place{Place::Page::Operations}.key(),
                {pending > 0 ? Cell(Badge::waiting(), u"Operations, %1 pending"_s.arg(pending))
-                            : Cell({u"journal-text"_s, Tone::Muted}, u"Operations"_s)}}};
+                            : Cell({u"journal-text"_s, Tone::Muted}, u"Operations"_s)}},
+              {Place{Place::Page::Certificates}.key(), {{{u"lock"_s, Tone::Muted}, u"Certificates"_s}}}};
     QString current = m_console.place().key();
     for (const ClusterMonitor* monitor : m_console.fleet().monitors()) {
         const Profile& profile = monitor->cluster()->profile();

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/Time.h"
+
+#include <QStringList>
+
+#include <optional>
+
+namespace drey {
+
+/// What an X.509 certificate says.
+struct Certificate {
+    QString subject;
+    QString issuer;
+    QStringList names; ///< Alternative host names and addresses.
+    /// The extended key usages, such as `serverAuth`. With none, every usage is allowed.
+    QStringList usages;
+    QString keyType; ///< "RSA 2048", "EC 256".
+    bool isAuthority = false;
+    Instant notBefore;
+    Instant notAfter;
+    /// Upper-case hex with colons, as keytool prints them.
+    QString sha256;
+    QString sha1;
+
+    /// None unless the bytes are exactly one certificate.
+    static std::optional<Certificate> fromDer(const QByteArray& der);
+
+    [[nodiscard]] bool allows(const QString& usage) const { return usages.isEmpty() || usages.contains(usage); }
+    /// "in 30 d 4 h", "2 h 5 min ago".
+    [[nodiscard]] QString describeExpiry() const;
+};
+
+} // namespace drey

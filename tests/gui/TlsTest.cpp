@@ -1,0 +1,190 @@
+#include "core/platform/LocalFlinkSetup.h"
+#include "tests/support/FakeNode.h"
+#include "tests/support/Pki.h"
+#include "tests/support/Programs.h"
+#include "tests/support/Test.h"
+#include "tests/support/Window.h"
+
+#include <QJsonArray>
+
+/// Real Flink with two TaskManagers, internal TLS and mutual TLS for REST.
+class TlsTest : public QObject
+{
+    Q_OBJECT
+
+    Pki m_pki;
+    FlinkDistribution m_flink;
+    std::list<ChildProcess> m_processes;
+    QString m_port = freePort();
+
+    /// `name` is its folder and its ID.
+    Result<> spawn(const QString& name, Settings settings, bool isJobManager)
+    {
+        for (const QString side : {"security.ssl.internal.", "security.ssl.rest."}) {
+            settings.insert({{side + "enabled", "true"},
+                             {side + "keystore", settings.value(side + "keystore", m_pki.file("live.p12"))},
+                             {side + "truststore", m_pki.file("trust.jks")}});
+            for (const char* key : {"keystore-password", "key-password", "truststore-password"})
+                settings[side + key] = Pki::password;
+        }
+        settings.insert({{"security.ssl.rest.authentication-enabled", "true"},
+                         {"security.ssl.algorithms", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256"},
+                         {"taskmanager.resource-id", name}});
+        const auto setup = prepareLocalFlink(m_flink, m_pki.file(name), settings);
+        TRY(setup);
+        QProcess* process = m_processes.emplace_back().get();
+        process->setStandardOutputFile(QProcess::nullDevice());
+        launch(*process, isJobManager ? setup->jobManager : setup->taskManager);
+        return {};
+    }
+    Profile profile(const QString& port = {})
+    {
+        Profile secure;
+        secure.id = secure.name = "secure";
+        secure.url = QUrl("https://127.0.0.1:" + (port.isEmpty() ? m_port : port));
+        secure.tls = {m_pki.file("ca.pem"), m_pki.file("client.pem"), m_pki.file("client.key")};
+        return secure;
+    }
+    static Exited verify(Sandbox& sandbox, const Profile& profile, const QStringList& options = {})
+    {
+        wait(sandbox.workspace().saveProfile(profile, std::nullopt));
+        sandbox.environment.insert("DREY_STORE_PASSWORD", Pki::password);
+        return sandbox.cli(QStringList{"tls", "verify"} + options);
+    }
+
+private slots:
+    void initTestCase()
+    {
+        m_pki.makeAuthority("ca");
+        m_pki.makeAuthority("other");
+        m_pki.makeLeaf("first", "ca");
+        m_pki.makeLeaf("second", "ca");
+        m_pki.makeLeaf("client", "ca", 20);
+        m_pki.trust("trust.jks", "ca");
+        m_pki.run("cp first.p12 live.p12");
+        FlinkSources sources = FlinkSources::fromEnvironment(Folders::standard().cache);
+        sources.version = "2.2.0";
+        sources.home.clear();
+        const auto flink = wait(obtainFlink(sources, [](const QString&, std::optional<double>) {}));
+        VERIFY_OK(flink);
+        m_flink = *flink;
+        const Settings ports{{"rest.port", m_port}, {"jobmanager.rpc.port", freePort()}};
+        for (const QString name : {"jm", "tm-1", "tm-2"})
+            VERIFY_OK(spawn(name, ports, name == "jm"));
+        Sandbox sandbox{Pace()};
+        VERIFY_OK(wait(sandbox.workspace().saveProfile(profile(), std::nullopt)));
+        const ClusterPtr cluster = *sandbox.workspace().clusterNamed("secure");
+        QVERIFY(eventually(
+            [&] {
+                pass(500ms);
+                return wait(cluster->flink().capacity()).value_or(Capacity()).taskManagers == 2;
+            },
+            3min));
+    }
+
+    void everyListenerShowsWhatOpenSslSees()
+    {
+        Sandbox sandbox;
+        const QString live = m_pki.file("live.p12");
+        const Exited all = verify(sandbox, profile(), {"--internal-store", live, "--rest-store", live});
+        VERIFY_HAS(all.output, "7 listeners: 7 current.");
+        QCOMPARE(all.exit, 0);
+        for (const QJsonValue listener : all.json["listeners"].toArray()) {
+            m_pki.run(u"openssl s_client -connect 127.0.0.1:%1 -cert client.pem -key client.key | "
+                      "openssl x509 -out seen.pem"_s.arg(listener["port"].toInt()));
+            QCOMPARE(listener["chain"][0]["sha256"], m_pki.sha256("seen"));
+            QCOMPARE(listener["trustedNames"], QJsonArray{"CN=ca"});
+        }
+        const Exited soon = verify(sandbox, profile(), {"--warn-days", "91"});
+        VERIFY_HAS(soon.output, "7 valid");
+        VERIFY_HAS(soon.json["problems"][0].toString(), "CN=first expires in 89 d");
+        QCOMPARE(soon.exit, 1);
+    }
+
+    void whatCannotBeSeenIsNeverVerified()
+    {
+        Sandbox sandbox;
+        Profile distrusting = profile();
+        distrusting.tls.ca = m_pki.file("other.pem");
+        const Exited untrusted = verify(sandbox, distrusting);
+        VERIFY_HAS(untrusted.output, "1 listener: 1 untrusted.");
+        VERIFY_HAS(untrusted.output, "The internal listeners are not known");
+        Sandbox another;
+        const Exited absent = verify(another, profile(freePort()));
+        VERIFY_HAS(absent.output, "1 listener: 1 unreachable.");
+        QCOMPARE(absent.exit, 1);
+        VERIFY_HAS(sandbox.cli({"--url", "http://127.0.0.1:" + m_port, "jobs"}).output,
+                   "This address speaks TLS. Use https://127.0.0.1:" + m_port);
+    }
+
+    void listenersAndSecretsAreReachedThroughKubernetes()
+    {
+        ControlPlane plane;
+        FakeNode node;
+        VERIFY_OK(plane.start());
+        VERIFY_OK(node.join(plane));
+        VERIFY_OK(plane.create(kindOf(ResourceType::Deployment), "team-a",
+                               u"{kind: FlinkDeployment, metadata: {name: secure}, spec: {flinkConfiguration: "
+                               "{rest.port: '%1', security.ssl.rest.enabled: 'true'}}}"_s.arg(m_port)));
+        VERIFY_OK(plane.create({"v1", "secrets"}, "team-a",
+                               u"{metadata: {name: tls}, data: {keystore.p12: '%1'}}"_s.arg(
+                                   QString(contentOf(m_pki.file("first.p12")).toBase64()))));
+        VERIFY_OK(plane.addPod("team-a", "jm", "app: secure, component: jobmanager"));
+        VERIFY_OK(plane.addPod("team-a", "tm-1", "app: secure, component: taskmanager"));
+        Sandbox sandbox;
+        Profile context = profile();
+        context.setKubernetes({"admin", {}, {}});
+        const Exited seen = verify(
+            sandbox, context, {"--cluster-id", "secure", "--internal-store", "secret:team-a/tls/keystore.p12"});
+        VERIFY_HAS(seen.output, "7 listeners: 4 current, 1 valid, 2 unreachable.");
+        VERIFY_HAS(seen.output, "No running pod of the cluster has the address");
+        VERIFY_HAS(sandbox.cli({"tls", "inspect", "secret:team-a/tls/tls.crt"}).output,
+                   "It has: keystore.p12.");
+    }
+
+    void swappedFilesAreStaleInTheWindow()
+    {
+        Sandbox sandbox{Pace()};
+        VERIFY_OK(wait(sandbox.workspace().saveProfile(profile(), std::nullopt)));
+        Window window(sandbox);
+        STEP(window.clickRow("places", "secure"));
+        STEP(window.clickRow("places", "Certificates"));
+        TRY_HAS(window.text("expiries"), "REST | CN=first", 20);
+        VERIFY_HAS(window.text("expiries").section('\n', 0, 0), "secure | client certificate | CN=client");
+        window.shoot("tls-expiry");
+        m_pki.run("cp second.p12 live.p12");
+        STEP(window.openTab("Listeners"));
+        STEP(window.choose("tlsCluster", "secure"));
+        STEP(window.type("internalStore", m_pki.file("live.p12")));
+        STEP(window.type("storesPassword", Pki::password));
+        STEP(window.click("verifyTls"));
+        TRY_HAS(window.text("tlsStatus"), "7 listeners: 1 valid, 6 stale.", 20);
+        VERIFY_HAS(window.text("listenerDetail"), m_pki.sha256("first"));
+        window.shoot("tls-listeners");
+        STEP(window.openTab("Inspect a store"));
+        STEP(window.type("store", m_pki.file("live.p12")));
+        STEP(window.type("storePassword", Pki::password));
+        STEP(window.click("inspect"));
+        TRY_HAS(window.text("storeDetail"), m_pki.sha256("second"), 10);
+        window.shoot("tls-store");
+        QVERIFY(!sandbox.stored().contains(Pki::password.data()));
+    }
+
+    void anEcKeyWithRsaSuitesIsFlagged()
+    {
+        m_pki.makeLeaf("curved", "ca", 90, "serverAuth,clientAuth", "ec -pkeyopt ec_paramgen_curve:P-256");
+        m_processes.clear();
+        const QString port = freePort();
+        VERIFY_OK(spawn(
+            "ec", {{"rest.port", port}, {"security.ssl.internal.keystore", m_pki.file("curved.p12")}}, true));
+        Sandbox sandbox;
+        const auto output = [&] {
+            pass(1s);
+            return verify(sandbox, profile(port)).output;
+        };
+        TRY_HAS(output(), "an EC key and RSA-only suites", 60);
+    }
+};
+
+DREY_TEST(TlsTest)
+#include "TlsTest.moc"

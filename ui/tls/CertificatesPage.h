@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/tables/Table.h"
+#include "ui/window/Console.h"
+
+class QComboBox;
+
+namespace drey::ui {
+
+/// Expiry across all profiles, one cluster's listeners, and the content of a store.
+class CertificatesPage : public Page
+{
+public:
+    explicit CertificatesPage(Console& console);
+
+    void refresh() override;
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    Task<> listAll();
+
+    Console& m_console;
+    QComboBox* m_cluster;
+    Table* m_expiries;
+    Task<> m_listing;
+};
+
+} // namespace drey::ui

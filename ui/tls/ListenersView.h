@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/platform/Cluster.h"
+#include "core/tls/TlsReport.h"
+#include "ui/tables/Table.h"
+#include "ui/widgets/Notice.h"
+
+class QPlainTextEdit;
+
+namespace drey::ui {
+
+/// What every port of a cluster serves. It probes only when asked, because Flink logs some probes.
+class ListenersView : public QWidget
+{
+public:
+    explicit ListenersView(std::function<ClusterPtr()> cluster);
+
+    void clear();
+
+private:
+    Task<> verify();
+    void showDetail(const QString& key);
+
+    std::function<ClusterPtr()> m_cluster;
+    QLineEdit* m_internalStore;
+    QLineEdit* m_restStore;
+    QLineEdit* m_password;
+    Notice* m_status;
+    Table* m_table;
+    QPlainTextEdit* m_detail;
+    TlsReport m_report;
+    Task<> m_verifying;
+};
+
+} // namespace drey::ui
