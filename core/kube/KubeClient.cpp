@@ -58,8 +58,9 @@ private:
 
 Error errorOf(const HttpResponse& response, const QUrl& server)
 {
-    // A message on an unknown field repeats the whole object.
-    static const QRegularExpression embedded(uR"(Invalid value: "(?:[^"\\]|\\.){200,}+": )"_s);
+    // A message on an unknown field starts with an empty name, and repeats the whole object.
+    static const QRegularExpression embedded(
+        uR"(^ *"" is invalid: patch: |Invalid value: "(?:[^"\\]|\\.){200,}+": )"_s);
     const QJsonDocument status = QJsonDocument::fromJson(response.body);
     const QString message =
         sentence(singleLine(maskSecrets(status["message"].toString().remove(embedded)), 1000));

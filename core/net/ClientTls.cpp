@@ -4,6 +4,8 @@
 
 #include <QBuffer>
 #include <QSslKey>
+#include <openssl/err.h>
+#include <openssl/x509.h>
 
 namespace drey {
 
@@ -30,7 +32,24 @@ Result<QByteArray> readTlsFile(const QString& path)
 
 QList<QSslCertificate> certificatesIn(const QByteArray& bytes)
 {
-    return QSslCertificate::fromData(bytes, bytes.contains("-----BEGIN") ? QSsl::Pem : QSsl::Der);
+    const auto read = QSslCertificate::fromData(bytes, bytes.contains("-----BEGIN") ? QSsl::Pem : QSsl::Der);
+    // A half-written bundle must not pass for a shorter one.
+    return read.size() < bytes.count("-----BEGIN CERTIFICATE") ? QList<QSslCertificate>() : read;
+}
+
+bool belongTogether(const QSslCertificate& certificate, const QSslKey& key)
+{
+    const QByteArray leafDer = certificate.toDer();
+    const QByteArray keyDer = key.toDer();
+    const auto* leafBytes = reinterpret_cast<const unsigned char*>(leafDer.constData());
+    const auto* keyBytes = reinterpret_cast<const unsigned char*>(keyDer.constData());
+    const std::unique_ptr<X509, decltype(&X509_free)> leaf(d2i_X509(nullptr, &leafBytes, leafDer.size()),
+                                                           X509_free);
+    const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> secret(
+        d2i_AutoPrivateKey(nullptr, &keyBytes, keyDer.size()), EVP_PKEY_free);
+    const bool matches = leaf && secret && X509_check_private_key(leaf.get(), secret.get()) == 1;
+    ERR_clear_error();
+    return matches;
 }
 
 Result<QSslKey> keyIn(const Result<QByteArray>& bytes, const QString& path, const QString& passphrase)
@@ -75,6 +94,11 @@ Result<> addIdentity(QSslConfiguration& tls, const TlsFiles& files, const QStrin
         const auto read = keyIn(readTlsFile(path), path, passphrase);
         TRY(read);
         key = *read;
+        if (!belongTogether(chain.front(), key))
+            return fail(
+                ErrorKind::BadInput,
+                u"The key in %1 does not belong to the first certificate in %2. Choose a matching pair."_s.arg(
+                    path, files.certificate));
     }
     tls.setLocalCertificateChain(chain);
     tls.setPrivateKey(key);
@@ -91,8 +115,10 @@ Result<QSslConfiguration> loadClientTls(const TlsFiles& files, const QString& ke
         TRY(bytes);
         const QList<QSslCertificate> authorities = certificatesIn(*bytes);
         if (authorities.isEmpty())
-            return fail(ErrorKind::BadInput,
-                        u"%1 holds no certificate. Choose a CA file in PEM or DER form."_s.arg(files.ca));
+            return fail(
+                ErrorKind::BadInput,
+                u"%1 holds no certificate, or a damaged one. Choose a CA file in PEM or DER form."_s.arg(
+                    files.ca));
         tls.setCaCertificates(authorities);
     }
     if (!files.certificate.isEmpty()) {

@@ -1,9 +1,27 @@
 #include "core/platform/RestPlatform.h"
 
 #include "core/base/Async.h"
+#include "core/base/Files.h"
 #include "core/net/Url.h"
 
 namespace drey {
+
+namespace {
+
+constexpr Millis filesStayFresh = 2s;
+
+/// Content tells of every kind of replacement: a write in place, a rename, or a swapped link.
+QString digestOf(const TlsFiles& files)
+{
+    QString digest;
+    for (const QString& path : {files.ca, files.certificate, files.key})
+        digest +=
+            (path.isEmpty() ? QString() : hashFile(path, QCryptographicHash::Sha256).value_or(QString())) +
+            u' ';
+    return digest;
+}
+
+} // namespace
 
 Task<Result<Endpoint>> endpointOf(Profile profile, ProfileSecrets secrets)
 {
@@ -30,18 +48,36 @@ Task<Result<Endpoint>> endpointOf(Profile profile, ProfileSecrets secrets)
 
 Task<Result<std::shared_ptr<HttpClient>>> RestPlatform::route()
 {
-    if (m_http)
+    const bool hasFiles = m_profile.url.scheme() == "https"_L1 && m_profile.tls != TlsFiles();
+    if (m_http && (!hasFiles || now() - m_lookedAt < filesStayFresh))
         co_return m_http;
+    m_lookedAt = now();
+    // It is taken before the files are loaded, so a change during the load shows at the next look.
+    QString digest;
+    if (hasFiles)
+        digest = AWAIT(offload([files = m_profile.tls] { return digestOf(files); }));
+    if (m_http && digest == m_digest)
+        co_return m_http;
+    const auto endpoint = AWAIT(loadEndpoint());
+    if (!endpoint && !m_http)
+        co_return fail(endpoint.error());
+    // Half-written files leave the last good client in use.
+    if (endpoint) {
+        m_http = std::make_shared<HttpClient>(*endpoint);
+        m_digest = digest;
+    }
+    co_return m_http;
+}
+
+Task<Result<Endpoint>> RestPlatform::loadEndpoint()
+{
     ProfileSecrets secrets;
     if (m_profile.usesSecrets()) {
         const auto stored = AWAIT(m_secrets.read(secretKeyOf(m_profile)));
         CO_TRY(stored);
         secrets = ProfileSecrets::decode(*stored);
     }
-    const auto endpoint = AWAIT(endpointOf(m_profile, secrets));
-    CO_TRY(endpoint);
-    m_http = std::make_shared<HttpClient>(*endpoint);
-    co_return m_http;
+    co_return AWAIT(endpointOf(m_profile, secrets));
 }
 
 bool RestPlatform::isOnThisComputer() const

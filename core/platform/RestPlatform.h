@@ -16,9 +16,13 @@ public:
     [[nodiscard]] bool isOnThisComputer() const override;
 
 private:
+    Task<Result<Endpoint>> loadEndpoint();
+
     Profile m_profile;
     SecretStore& m_secrets;
     std::shared_ptr<HttpClient> m_http;
+    QString m_digest; ///< Of the TLS files that the client was made from.
+    Instant m_lookedAt;
 };
 
 /// Reads the profile's files, and joins them with its secrets.

@@ -52,6 +52,7 @@ Task<Result<std::vector<Listener>>> internalListeners(std::shared_ptr<HttpClient
                              static_cast<quint16>(std::max(0, manager["dataPort"].toInt())),
                              hasNoTls || !isOn(u"taskmanager.data.ssl.enabled"_s, true)});
     }
+    std::ranges::stable_sort(listeners, {}, &Listener::taskManager);
     co_return listeners;
 }
 

@@ -117,6 +117,33 @@ private slots:
                    "This address speaks TLS. Use https://127.0.0.1:" + m_port);
     }
 
+    void replacedClientFilesAreUsedWithoutARestart()
+    {
+        m_pki.makeLeaf("stranger", "other");
+        m_pki.run("mkdir old new && cp stranger.pem old/c && cp stranger.key old/k && cp client.pem new/c && "
+                  "cp client.key new/k && ln -s old ..data");
+        Profile mounted = profile();
+        mounted.tls = {m_pki.file("ca.pem"), m_pki.file("..data/c"), m_pki.file("..data/k")};
+        Sandbox sandbox{Pace()};
+        VERIFY_OK(wait(sandbox.workspace().saveProfile(mounted, std::nullopt)));
+        const ClusterPtr cluster = *sandbox.workspace().clusterNamed("secure");
+        const auto answers = [&] { return wait(cluster->flink().capacity()).has_value(); };
+        QVERIFY(!answers());
+        m_pki.run("ln -sfn new ..data");
+        QVERIFY(eventually([&] { return pass(300ms), answers(); }));
+        for (const char* halfway : {"head -c 500 client.pem > new/c", "cp second.pem new/c"}) {
+            m_pki.run(halfway);
+            pass(2200ms);
+            QVERIFY2(answers(), halfway);
+        }
+        VERIFY_HAS(sandbox.cli({"jobs"}).output, "does not belong to the first certificate");
+        m_pki.run("cp second.key k && mv k new/k");
+        pass(2200ms);
+        QVERIFY(answers());
+        QCOMPARE((*wait(cluster->platform().route()))->endpoint().tls->localCertificate().subjectDisplayName(),
+                 "second");
+    }
+
     void listenersAndSecretsAreReachedThroughKubernetes()
     {
         ControlPlane plane;

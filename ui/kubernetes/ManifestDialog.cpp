@@ -13,7 +13,7 @@
 namespace drey::ui {
 
 ManifestDialog::ManifestDialog(Console& console, const JobRef& ref, const FlinkResource* resource)
-    : ChangeDialog(console, ref, resource != nullptr ? u"Edit"_s : u"Apply"_s),
+    : ChangeDialog(console, ref, resource != nullptr ? u"Apply changes"_s : u"Apply"_s),
       m_yaml(new YamlEdit),
       m_force(checkBox(u"Take over fields that others own"_s, "forceConflicts"))
 {

@@ -33,7 +33,7 @@ protected:
 
 } // namespace
 
-YamlEdit::YamlEdit()
+YamlEdit::YamlEdit() : m_isDark(isDarkTheme())
 {
     setObjectName("yaml");
     setAccessibleName(u"Manifest"_s);
@@ -46,10 +46,25 @@ YamlEdit::YamlEdit()
 
 void YamlEdit::markLine(int line)
 {
+    m_markedLine = line;
     QTextEdit::ExtraSelection mark{QTextCursor(document()->findBlockByNumber(std::max(line - 1, 0))), {}};
     mark.format.setBackground(blend(colours().surface, colours().bad, 0.22));
     mark.format.setProperty(QTextFormat::FullWidthSelection, true);
     setExtraSelections(line > 0 ? QList{mark} : QList<QTextEdit::ExtraSelection>());
+}
+
+void YamlEdit::paintEvent(QPaintEvent* event)
+{
+    // Formats keep the colours of the theme that they were made in.
+    if (std::exchange(m_isDark, isDarkTheme()) != isDarkTheme())
+        QMetaObject::invokeMethod(
+            this,
+            [this] {
+                document()->findChild<QSyntaxHighlighter*>()->rehighlight();
+                markLine(m_markedLine);
+            },
+            Qt::QueuedConnection);
+    QPlainTextEdit::paintEvent(event);
 }
 
 void YamlEdit::keyPressEvent(QKeyEvent* event)

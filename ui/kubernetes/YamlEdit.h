@@ -15,6 +15,11 @@ public:
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    int m_markedLine = 0;
+    bool m_isDark;
 };
 
 } // namespace drey::ui
