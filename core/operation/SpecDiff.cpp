@@ -134,6 +134,16 @@ void judgeApache(SpecDiff& diff, const FlinkResource& old, const FlinkResource& 
     if (isStateless && !checkpointFolderIn(settings).isEmpty() && diff.change >= Change::Scale &&
         diff.change != Change::SavepointRedeploy)
         diff.safeMode = savepointFolderIn(settings).isEmpty() ? u"last-state"_s : u"savepoint"_s;
+    // The operator compares with what it has deployed, so a change that it has not taken comes along.
+    if (old.observedGeneration && old.observedGeneration < old.generation && diff.change != Change::None) {
+        const QString pending =
+            u"The operator has not taken generation %1. That comes with this change, and may redeploy the job"_s
+                .arg(old.generation);
+        if (isStateless && now.hasJob)
+            diff.stateLoss = pending + " in stateless mode, which discards all of its state."_L1;
+        else
+            diff.warnings << pending + u'.';
+    }
     const QString path = fields.value(u"job.initialSavepointPath"_s);
     if (diff.change == Change::Scale) {
         diff.effect = isNative ? u"The operator rescales the job in place."_s

@@ -90,8 +90,13 @@ Task<Result<>> KubePlatform::connect()
     const int port = std::max(isSpotify ? valueAt(resource->spec(), u"jobManager.ports.ui"_s).toInt(8081)
                                         : settings.value(u"rest.port"_s, u"8081"_s).toInt(),
                               1);
+    m_restPort = static_cast<quint16>(port);
+    // Flink 2 ignores the switch for both sides.
+    const bool isFlink1 =
+        resource && !textAt(resource->spec(), u"flinkVersion"_s).remove(u'v').startsWith(u'2');
     const bool isSecure =
-        settings.value(u"security.ssl.rest.enabled"_s, settings.value(u"security.ssl.enabled"_s)) == "true"_L1;
+        settings.value(u"security.ssl.rest.enabled"_s,
+                       isFlink1 ? settings.value(u"security.ssl.enabled"_s) : QString()) == "true"_L1;
     const QString service = m_name + (isSpotify ? "-jobmanager"_L1 : "-rest"_L1);
 
     const KubeKind forwarding{u"v1"_s, u"pods/portforward"_s};
@@ -120,6 +125,7 @@ Task<Result<>> KubePlatform::connect()
     const auto pod = AWAIT(findLeader(label));
     CO_TRY(pod);
     m_server = *server;
+    m_leader = pod->name;
     const QString description = u"by port-forward to %1:%2"_s.arg(pod->name, QString::number(port));
     if (m_tunnel && m_http && description == m_description) {
         m_tunnel->setServer(m_server->endpoint());

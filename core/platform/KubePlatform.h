@@ -24,6 +24,10 @@ public:
     [[nodiscard]] Settings declaredSettings() override;
     [[nodiscard]] StoragePtr volume() override;
 
+    /// Where the last route led. The pod is known only for a port-forward.
+    [[nodiscard]] const QString& leader() const { return m_leader; }
+    [[nodiscard]] quint16 restPort() const { return m_restPort; }
+
 private:
     Task<Result<>> connect();
     Task<Result<Pod>> findLeader(QString label);
@@ -32,6 +36,8 @@ private:
     QString m_space;
     QString m_name;
     QString m_description;
+    QString m_leader;
+    quint16 m_restPort = 0;
     std::unique_ptr<Tunnel> m_tunnel;
     /// The API server's client that the route was made with.
     std::shared_ptr<HttpClient> m_server;

@@ -5,7 +5,7 @@
 #include "core/kube/Json.h"
 #include "core/kube/Tunnel.h"
 #include "core/net/Url.h"
-#include "core/platform/KubeSite.h"
+#include "core/platform/KubePlatform.h"
 
 #include <QJsonArray>
 
@@ -20,6 +20,8 @@ struct Way {
     /// In Kubernetes only.
     std::optional<Endpoint> apiServer = {};
     std::vector<Pod> pods = {};
+    QString leader = {};
+    quint16 restPort = 0;
 };
 
 Task<Result<Way>> wayTo(ClusterPtr cluster)
@@ -27,9 +29,12 @@ Task<Result<Way>> wayTo(ClusterPtr cluster)
     const auto rest = AWAIT(cluster->platform().route());
     CO_TRY(rest);
     Way way{cluster, (*rest)->endpoint()};
-    KubeSite* site = cluster->platform().site();
-    if (site == nullptr)
+    auto* platform = dynamic_cast<KubePlatform*>(&cluster->platform());
+    if (platform == nullptr)
         co_return way;
+    KubeSite* site = platform->site();
+    way.leader = platform->leader();
+    way.restPort = platform->restPort();
     const KubeSettings place = cluster->profile().kubernetes;
     const FlinkResource* resource = site->findCluster(place.space, place.cluster);
     const QString selector = (resource != nullptr ? resource->podLabel() : u"app"_s) + u'=' + place.cluster;
@@ -47,20 +52,16 @@ Task<Result<Way>> wayTo(ClusterPtr cluster)
     co_return way;
 }
 
-const Pod* podOf(const Listener& listener, const std::vector<Pod>& pods)
+const Pod* podOf(const Listener& listener, const Way& way)
 {
-    const bool isJobManager = listener.taskManager.isEmpty();
-    const Pod* found = nullptr;
-    for (const Pod& pod : pods) {
-        if ((pod.component == "jobmanager"_L1) != isJobManager)
-            continue;
-        if (pod.address == listener.host || pod.name == listener.taskManager ||
-            pod.name == listener.host.section(u'.', 0, 0))
-            return &pod;
-        // A lone JobManager goes by the name of its Service.
-        found = isJobManager && found == nullptr ? &pod : found;
-    }
-    return found;
+    const auto found = std::ranges::find_if(way.pods, [&](const Pod& pod) {
+        if (listener.taskManager.isEmpty())
+            return pod.name == way.leader;
+        return pod.component != "jobmanager"_L1 &&
+               (pod.address == listener.host || pod.name == listener.taskManager ||
+                pod.name == listener.host.section(u'.', 0, 0));
+    });
+    return found == way.pods.end() ? nullptr : &*found;
 }
 
 Task<> visit(const Way* way, ListenerReport* report)
@@ -82,9 +83,11 @@ Task<> visit(const Way* way, ListenerReport* report)
     ProbeTarget target{endpoint.base.host(), listener.port, proxyFor(endpoint), endpoint.peerName};
     std::optional<Tunnel> tunnel;
     if (way->apiServer) {
-        const Pod* pod = podOf(listener, way->pods);
+        const Pod* pod = podOf(listener, *way);
         if (pod == nullptr) {
-            report->reason = u"No running pod of the cluster has the address %1."_s.arg(listener.host);
+            report->reason = way->leader.isEmpty()
+                                 ? u"A handshake needs the right to get pods/portforward."_s
+                                 : u"No running pod of the cluster has the address %1."_s.arg(listener.host);
             co_return;
         }
         tunnel.emplace(*way->apiServer, podKind.path(way->cluster->profile().kubernetes.space, pod->name),
@@ -107,10 +110,7 @@ Listener restListener(const Way& way)
                 Listener::Kind::Rest,
                 url.host(),
                 static_cast<quint16>(url.port(url.scheme() == "https"_L1 ? 443 : 80))};
-    return {{},
-            Listener::Kind::Rest,
-            way.cluster->profile().kubernetes.cluster + "-rest"_L1,
-            way.cluster->platform().declaredSettings().value(u"rest.port"_s, u"8081"_s).toUShort()};
+    return {{}, Listener::Kind::Rest, way.cluster->profile().kubernetes.cluster + "-rest"_L1, way.restPort};
 }
 
 /// `info` is what a request to the port gave.

@@ -157,6 +157,10 @@ private slots:
                                u"{metadata: {name: tls}, data: {keystore.p12: '%1'}}"_s.arg(
                                    QString(contentOf(m_pki.file("first.p12")).toBase64()))));
         VERIFY_OK(plane.addPod("team-a", "jm", "app: secure, component: jobmanager"));
+        VERIFY_OK(plane.addPod("team-a", "a-standby", "app: secure, component: jobmanager", "10.0.0.9"));
+        VERIFY_OK(plane.create({"v1", "configmaps"}, "team-a",
+                               "{metadata: {name: secure-cluster-config-map}, data: "
+                               "{org.apache.flink.k8s.leader.restserver: 'id,https://10.0.0.1:8081'}}"));
         VERIFY_OK(plane.addPod("team-a", "tm-1", "app: secure, component: taskmanager"));
         Sandbox sandbox;
         Profile context = profile();
@@ -164,6 +168,7 @@ private slots:
         const Exited seen = verify(
             sandbox, context, {"--cluster-id", "secure", "--internal-store", "secret:team-a/tls/keystore.p12"});
         VERIFY_HAS(seen.output, "7 listeners: 4 current, 1 valid, 2 unreachable.");
+        QVERIFY(!node.asked.join(' ').contains("a-standby"));
         VERIFY_HAS(seen.output, "No running pod of the cluster has the address");
         VERIFY_HAS(sandbox.cli({"tls", "inspect", "secret:team-a/tls/tls.crt"}).output,
                    "It has: keystore.p12.");

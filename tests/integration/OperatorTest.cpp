@@ -1,4 +1,5 @@
 #include "core/operation/Intent.h"
+#include "core/operation/kubernetes/Goal.h"
 #include "core/platform/KubeSite.h"
 #include "tests/support/FakeOperator.h"
 #include "tests/support/Sandbox.h"
@@ -133,7 +134,8 @@ private slots:
         m_world.operators->isPaused = true;
         const QString undone = begin({Intent::Kind::Restart, *job});
         TRY_HAS(m_sandbox->textOf(undone), "Waiting for the operator to see generation 2", 20);
-        VERIFY_OK(m_world.plane.patch(KubeWorld::pathOf("orders"), "spec: {restartNonce: ~}"));
+        VERIFY_OK(
+            m_world.plane.patch(KubeWorld::pathOf("orders"), "spec: {restartNonce: ~, serviceAccount: kept}"));
         VERIFY_HAS(textOf(m_sandbox->verdictOf(undone)), "failed: Generation 3 has undone the change");
 
         const QString joined = begin({Intent::Kind::Restart, *job});
@@ -196,6 +198,29 @@ private slots:
         VERIFY_HAS(submitted.verdict(), "converged");
         QVERIFY(m_world.flink.awaitCheckpoint(submitted.job()));
         VERIFY_HAS(cli({"rescale", "plain", "score=2"}).verdict(), "converged: Score 1 → 2 in ");
+    }
+
+    void whatWasOnlyAskedForIsNotTakenAsDone()
+    {
+        m_world.operators->isPaused = true;
+        VERIFY_OK(m_world.plane.create(
+            kindOf(ResourceType::Deployment), "team-a",
+            "{kind: FlinkDeployment, metadata: {name: stuck}, spec: {job: {state: suspended, upgradeMode: "
+            "savepoint}}, "
+            "status: {observedGeneration: 0, jobStatus: {state: RUNNING, upgradeSavepointPath: /old}}}"));
+        VERIFY_HAS(cli({"delete", "stuck", "--plan"}).verdict(), "refused: The job ends with no savepoint");
+        VERIFY_HAS(
+            apply("{apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, metadata: {name: stuck}, "
+                  "spec: {job: {upgradeMode: stateless}}}",
+                  {"--plan", "--force-conflicts"})
+                .verdict(),
+            "refused: The operator has not taken generation 1");
+
+        const Goal stop{Goal::Kind::Suspended, "status.components.job.savepointLocation", "/old"};
+        const FlinkResource failed(
+            ResourceType::Spotify,
+            yaml("status: {components: {job: {state: Failed, savepointLocation: /old}}}"));
+        QCOMPARE(judgeStatus(stop, failed).outcome.value().verdict, Verdict::Failed);
     }
 
     void sessionJobsAndBlueGreenChildrenAreChangedThroughTheirOwners()

@@ -79,6 +79,12 @@ Finding judgeSpotify(const Goal& goal, const FlinkResource& resource)
     const QJsonValue status = resource.object["status"];
     const bool isNews = !troubleOf(resource).isEmpty() && troubleOf(resource) != goal.troubleBefore;
     if (goal.kind == Goal::Kind::Suspended) {
+        // With a status field, the plan has promised a savepoint other than the one that it saw there.
+        if (JobState{resource.jobState}.hasEnded() && !goal.statusField.isEmpty() &&
+            maskSecrets(resource.savepoint) == goal.statusValue)
+            return failure(u"The job is %1, and left no new savepoint. Recover it from a checkpoint."_s.arg(
+                               resource.jobState),
+                           resource);
         if (JobState{resource.jobState}.hasEnded())
             return {Outcome::converged(u"The job is %1. %2"_s.arg(
                 resource.jobState, resource.savepoint.isEmpty()

@@ -1,6 +1,7 @@
 #include "core/operation/kubernetes/ObjectWrite.h"
 
 #include "core/base/Format.h"
+#include "core/base/Redaction.h"
 #include "core/kube/Json.h"
 #include "core/platform/KubeSite.h"
 
@@ -145,6 +146,8 @@ Task<SpecDiff> ObjectWrite::foresee(Plan* plan, PlanInput input, FlinkResource o
                 .arg(manager));
     plan->steps << diff.effect;
 
+    m_written = next;
+    m_changed = diff.fields;
     goal.troubleBefore = troubleOf(old);
     job = old.job;
     if (goal.kind != Goal::Kind::Stored)
@@ -163,6 +166,21 @@ Task<SpecDiff> ObjectWrite::foresee(Plan* plan, PlanInput input, FlinkResource o
         goal.runningAfter = before ? before->runningSince : std::nullopt;
     }
     co_return diff;
+}
+
+bool ObjectWrite::isUndoneIn(const FlinkResource& resource) const
+{
+    if (digestOf(resource.object["spec"].toObject()) == m_specBefore)
+        return true;
+    if (!m_written)
+        return false;
+    // Argo CD takes back the fields that it owns, and leaves those that were added.
+    const SpecDiff since = diffSpecs(*m_written, resource);
+    return std::ranges::any_of(m_changed, [&](const SpecDiff::Field& ours) {
+        const auto theirs = std::ranges::find(since.fields, ours.path, &SpecDiff::Field::path);
+        return ours.change > SpecDiff::Change::Ignore && theirs != since.fields.end() &&
+               theirs->now == ours.old;
+    });
 }
 
 Task<std::optional<QJsonObject>> ObjectWrite::look(OperationContext* context)
@@ -265,7 +283,7 @@ Task<Outcome> ObjectWrite::observe(OperationContext* context)
         const FlinkResource resource(resourceTypeOf(*object).value_or(ResourceType::Native), *object);
         if (resource.generation > m_generation) {
             m_generation = resource.generation;
-            if (digestOf((*object)["spec"].toObject()) == m_specBefore)
+            if (isUndoneIn(resource))
                 co_return Outcome::failed(
                     u"Generation %1 has undone the change. Something else manages this resource."_s.arg(
                         m_generation));
@@ -278,9 +296,9 @@ Task<Outcome> ObjectWrite::observe(OperationContext* context)
         if (isDeployed && goal.kind == Goal::Kind::Running && resource.hasJob)
             finding = AWAIT(askFlink(context, resource, finding.outcome->reason));
         if (isDeployed && goal.kind != Goal::Kind::Reconciled)
-            savepoint = goal.kind == Goal::Kind::Running ? goal.restorePath : resource.savepoint;
+            savepoint = maskSecrets(goal.kind == Goal::Kind::Running ? goal.restorePath : resource.savepoint);
         if (finding.outcome)
-            co_return *finding.outcome;
+            co_return Outcome{finding.outcome->verdict, maskSecrets(finding.outcome->reason)};
         AWAIT(context->waitFor(finding.progress));
     }
     co_return Outcome::converged(label() + " is stored."_L1);

@@ -40,6 +40,7 @@ public:
 
 private:
     [[nodiscard]] KubeRequest request(const QString& version, bool isRehearsal) const;
+    [[nodiscard]] bool isUndoneIn(const FlinkResource& resource) const;
     /// None when the object does not exist.
     Task<std::optional<QJsonObject>> look(OperationContext* context);
     Task<Finding> askFlink(OperationContext* context, FlinkResource resource, QString operatorsWord);
@@ -53,6 +54,9 @@ private:
     QString m_before;
     QString m_after;
     QString m_specBefore;
+    /// These two are not journalled, so after a restart only an undoing of the whole spec is noticed.
+    std::optional<FlinkResource> m_written;
+    std::vector<SpecDiff::Field> m_changed;
     int m_requests = 0;
     bool m_isAccepted = false;
     qint64 m_generation = 0;

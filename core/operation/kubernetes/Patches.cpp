@@ -71,7 +71,9 @@ QJsonObject rescale(Plan& plan, const FlinkResource& resource, const FlinkResour
     });
     const bool isSpotify = resource.ref.type == ResourceType::Spotify;
     const bool isReactive = settings.value(u"scheduler-mode"_s).toLower() == "reactive"_L1;
-    if (!isSpotify && !isReactive && (textAt(cluster.spec(), u"mode"_s) != "standalone"_L1 || !isUniform))
+    // An override that stayed would beat job.parallelism.
+    const bool needsOverrides = !isUniform || !overridesIn(settings).isEmpty();
+    if (!isSpotify && !isReactive && (textAt(cluster.spec(), u"mode"_s) != "standalone"_L1 || needsOverrides))
         return byOverrides(plan, resource, settings, wanted);
     if (!isUniform)
         plan.block(u"This job scales as a whole. Give all its vertices the same target."_s);

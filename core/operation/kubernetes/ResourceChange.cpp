@@ -1,6 +1,7 @@
 #include "core/operation/kubernetes/ResourceChange.h"
 
 #include "core/base/Format.h"
+#include "core/base/Redaction.h"
 #include "core/kube/Json.h"
 #include "core/kube/Yaml.h"
 #include "core/operation/kubernetes/Patches.h"
@@ -14,6 +15,18 @@ namespace {
 
 using enum Intent::Kind;
 
+/// By what the operator has done. The spec only says what was asked for, and the savepoint may be an old one.
+bool isSavedAndStopped(const FlinkResource& resource)
+{
+    if (!resource.isSuspended || resource.savepoint.isEmpty())
+        return false;
+    if (resource.ref.type == ResourceType::Spotify)
+        return valueAt(resource.object, u"status.components.job.finalSavepoint"_s).toBool();
+    const QJsonObject done = resource.reconciledSpec();
+    return textAt(done, u"job.state"_s) == "suspended"_L1 &&
+           textAt(done, u"job.upgradeMode"_s) == "savepoint"_L1;
+}
+
 void warnOfDeletion(Plan& plan, const FlinkResource& resource)
 {
     if (resource.ref.type == ResourceType::Snapshot) {
@@ -24,7 +37,7 @@ void warnOfDeletion(Plan& plan, const FlinkResource& resource)
                     resource.savepoint));
     } else if (resource.settings().value(u"kubernetes.operator.job.savepoint-on-deletion"_s) == "true"_L1) {
         plan.fine(u"The operator takes a savepoint first."_s);
-    } else if (resource.isSuspended && !resource.savepoint.isEmpty()) {
+    } else if (isSavedAndStopped(resource)) {
         plan.warn(u"The job's last state is %1. Note the path: it goes with the resource's status."_s.arg(
             resource.savepoint));
     } else {
@@ -191,6 +204,10 @@ std::optional<ObjectWrite> ResourceChange::otherWrite(Plan& plan, KubeSite& site
                    u"job-cancel"_s),
             resource.object);
         write->goal = {.kind = Goal::Kind::Suspended, .troubleBefore = troubleOf(resource)};
+        if (!textAt(resource.spec(), u"job.savepointsDir"_s).isEmpty()) {
+            write->goal.statusField = u"status.components.job.savepointLocation"_s;
+            write->goal.statusValue = maskSecrets(resource.savepoint);
+        }
     } else if ((kind == Savepoint || kind == Intent::Kind::Checkpoint) && ref.type != ResourceType::Spotify &&
                site.serves(ResourceType::Snapshot)) {
         // By default, deleting the object would delete the savepoint, and failures would be tried again for
