@@ -45,15 +45,25 @@ StoragePtr KubePlatform::volume()
         resource != nullptr ? resource->mounts() : std::vector<Pod::Mount>());
 }
 
-Task<Result<Pod>> KubePlatform::findLeader(QString label)
+Task<Result<std::vector<Pod>>> KubePlatform::pods(QString component)
+{
+    const QString selector =
+        (component.isEmpty() ? QString() : u"component=%1,"_s.arg(component)) + m_podLabel + u'=' + m_name;
+    const auto listed =
+        AWAIT(m_site->client()->get(podKind.path(m_space) + "?labelSelector="_L1 + percentEncoded(selector)));
+    CO_TRY(listed);
+    std::vector<Pod> found;
+    for (const QJsonValue item : (*listed)["items"].toArray())
+        found.push_back(Pod::from(item));
+    co_return found;
+}
+
+Task<Result<Pod>> KubePlatform::findLeader()
 {
     KubeClient& client = *m_site->client();
-    const auto listed = AWAIT(client.get(podKind.path(m_space) + "?labelSelector="_L1 +
-                                         percentEncoded(u"component=jobmanager,%1=%2"_s.arg(label, m_name))));
+    auto listed = AWAIT(pods(u"jobmanager"_s));
     CO_TRY(listed);
-    std::vector<Pod> pods;
-    for (const QJsonValue item : (*listed)["items"].toArray())
-        pods.push_back(Pod::from(item));
+    std::vector<Pod>& pods = *listed;
     std::ranges::stable_sort(pods, std::greater{},
                              [](const Pod& pod) { return std::pair(pod.isRunning, pod.isReady); });
     if (pods.empty() || !pods.front().isRunning)
@@ -85,7 +95,7 @@ Task<Result<>> KubePlatform::connect()
     CO_TRY(server);
     const auto resource = AWAIT(resourceNamed(m_site.get(), m_space, m_name));
     const bool isSpotify = resource && resource->ref.type == ResourceType::Spotify;
-    const QString label = resource ? resource->podLabel() : u"app"_s;
+    m_podLabel = resource ? resource->podLabel() : u"app"_s;
     const Settings settings = resource ? resource->settings() : Settings();
     const int port = std::max(isSpotify ? valueAt(resource->spec(), u"jobManager.ports.ui"_s).toInt(8081)
                                         : settings.value(u"rest.port"_s, u"8081"_s).toInt(),
@@ -122,7 +132,7 @@ Task<Result<>> KubePlatform::connect()
         m_description = "through the service proxy to "_L1 + service;
         co_return {};
     }
-    const auto pod = AWAIT(findLeader(label));
+    const auto pod = AWAIT(findLeader());
     CO_TRY(pod);
     m_server = *server;
     m_leader = pod->name;

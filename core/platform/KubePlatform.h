@@ -27,15 +27,18 @@ public:
     /// Where the last route led. The pod is known only for a port-forward.
     [[nodiscard]] const QString& leader() const { return m_leader; }
     [[nodiscard]] quint16 restPort() const { return m_restPort; }
+    /// The cluster's pods, all or those of one component. Call route() first, which learns their label.
+    Task<Result<std::vector<Pod>>> pods(QString component);
 
 private:
     Task<Result<>> connect();
-    Task<Result<Pod>> findLeader(QString label);
+    Task<Result<Pod>> findLeader();
 
     std::shared_ptr<KubeSite> m_site;
     QString m_space;
     QString m_name;
     QString m_description;
+    QString m_podLabel;
     QString m_leader;
     quint16 m_restPort = 0;
     std::unique_ptr<Tunnel> m_tunnel;

@@ -2,12 +2,9 @@
 
 #include "core/base/Async.h"
 #include "core/base/FanOut.h"
-#include "core/kube/Json.h"
 #include "core/kube/Tunnel.h"
 #include "core/net/Url.h"
 #include "core/platform/KubePlatform.h"
-
-#include <QJsonArray>
 
 namespace drey {
 
@@ -32,23 +29,15 @@ Task<Result<Way>> wayTo(ClusterPtr cluster)
     auto* platform = dynamic_cast<KubePlatform*>(&cluster->platform());
     if (platform == nullptr)
         co_return way;
-    KubeSite* site = platform->site();
     way.leader = platform->leader();
     way.restPort = platform->restPort();
-    const KubeSettings place = cluster->profile().kubernetes;
-    const FlinkResource* resource = site->findCluster(place.space, place.cluster);
-    const QString selector = (resource != nullptr ? resource->podLabel() : u"app"_s) + u'=' + place.cluster;
-    const auto client = site->client();
-    const auto listed =
-        AWAIT(client->get(podKind.path(place.space) + "?labelSelector="_L1 + percentEncoded(selector)));
-    CO_TRY(listed);
+    const auto pods = AWAIT(platform->pods({}));
+    CO_TRY(pods);
+    const auto client = platform->site()->client();
     const auto server = AWAIT(client->connection());
     CO_TRY(server);
     way.apiServer = (*server)->endpoint();
-    for (const QJsonValue item : (*listed)["items"].toArray()) {
-        if (const Pod pod = Pod::from(item); pod.isRunning)
-            way.pods.push_back(pod);
-    }
+    std::ranges::copy_if(*pods, std::back_inserter(way.pods), &Pod::isRunning);
     co_return way;
 }
 
