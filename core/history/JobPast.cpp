@@ -11,8 +11,7 @@ std::optional<Instant> JobPast::firstKnown() const
     return first == Instant::max() ? std::nullopt : std::optional(first);
 }
 
-Task<Result<JobPast>> readPast(Workspace* workspace, Profile cluster, JobId job, QString vertex, Instant from,
-                               Instant to)
+Task<Result<JobPast>> readEvents(Workspace* workspace, Profile cluster, JobId job, Instant from, Instant to)
 {
     const auto runs = AWAIT(workspace->runs().all());
     CO_TRY(runs);
@@ -23,12 +22,9 @@ Task<Result<JobPast>> readPast(Workspace* workspace, Profile cluster, JobId job,
         if (run->job != job)
             past.runs.push_back(run->job);
     }
-    const HistoryQuery query{historyKeyOf(cluster), past.runs, from, to, vertex};
-    const auto figures = AWAIT(workspace->history().figures(query));
-    CO_TRY(figures);
+    const HistoryQuery query{historyKeyOf(cluster), past.runs, from, to};
     const auto events = AWAIT(workspace->history().events(query));
     CO_TRY(events);
-    past.figures = *figures;
     past.events = *events;
     QSet<QString> listed;
     for (const JobId& run : past.runs) {
@@ -43,6 +39,18 @@ Task<Result<JobPast>> readPast(Workspace* workspace, Profile cluster, JobId job,
         }
     }
     std::ranges::stable_sort(past.events, std::greater{}, &JobEvent::at);
+    co_return past;
+}
+
+Task<Result<JobPast>> readPast(Workspace* workspace, Profile cluster, JobId job, QString vertex, Instant from,
+                               Instant to)
+{
+    auto past = AWAIT(readEvents(workspace, cluster, job, from, to));
+    CO_TRY(past);
+    const HistoryQuery query{historyKeyOf(cluster), past->runs, from, to, vertex};
+    const auto figures = AWAIT(workspace->history().figures(query));
+    CO_TRY(figures);
+    past->figures = *figures;
     co_return past;
 }
 

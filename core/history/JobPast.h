@@ -15,6 +15,8 @@ struct JobPast {
     [[nodiscard]] std::optional<Instant> firstKnown() const;
 };
 
+/// All but the figures.
+Task<Result<JobPast>> readEvents(Workspace* workspace, Profile cluster, JobId job, Instant from, Instant to);
 /// With an empty `vertex`, the figures are those of the whole job.
 Task<Result<JobPast>> readPast(Workspace* workspace, Profile cluster, JobId job, QString vertex, Instant from,
                                Instant to);

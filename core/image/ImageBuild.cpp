@@ -5,6 +5,7 @@
 #include "core/base/Format.h"
 #include "core/image/Layer.h"
 #include "core/image/Registry.h"
+#include "core/kube/Json.h"
 #include "core/net/ClientTls.h"
 
 #include <QBuffer>
@@ -24,11 +25,6 @@ constexpr qint64 largestImageConfig = 8 << 20;
 QByteArray bytesOf(const QJsonObject& json)
 {
     return QJsonDocument(json).toJson(QJsonDocument::Compact);
-}
-
-void append(QJsonObject& object, const QString& key, const QJsonValue& item)
-{
-    object[key] = object[key].toArray() << item;
 }
 
 QJsonObject describing(QJsonObject descriptor, const QByteArray& content)

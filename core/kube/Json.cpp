@@ -48,6 +48,11 @@ QJsonObject nested(const QStringList& keys, const QJsonValue& value)
                           : QJsonObject{{keys.first(), keys.size() == 1 ? value : nested(keys.mid(1), value)}};
 }
 
+void append(QJsonObject& object, QAnyStringView key, const QJsonValue& item)
+{
+    object[key.toString()] = object[key.toString()].toArray() << item;
+}
+
 QJsonObject mergePatch(QJsonObject target, const QJsonObject& patch)
 {
     for (auto each = patch.begin(); each != patch.end(); ++each) {

@@ -11,6 +11,8 @@ QJsonValue valueAt(const QJsonValue& json, const QString& path);
 QString textAt(const QJsonValue& json, const QString& path = {});
 /// An object with `value` at the end of these keys.
 QJsonObject nested(const QStringList& keys, const QJsonValue& value);
+/// Adds an item to the list under `key`, which need not exist.
+void append(QJsonObject& object, QAnyStringView key, const QJsonValue& item);
 
 /// RFC 7386: objects merge, null deletes, and anything else replaces.
 QJsonObject mergePatch(QJsonObject target, const QJsonObject& patch);

@@ -32,25 +32,6 @@ QList<QSslCertificate> certificatesIn(const QByteArray& bytes)
     return read.size() < bytes.count("-----BEGIN CERTIFICATE") ? QList<QSslCertificate>() : read;
 }
 
-bool belongTogether(const QSslCertificate& certificate, const QSslKey& key)
-{
-    const QByteArray leafDer = certificate.toDer();
-    const QByteArray keyDer = key.toDer();
-    const auto* leafBytes = reinterpret_cast<const unsigned char*>(leafDer.constData());
-    const auto* keyBytes = reinterpret_cast<const unsigned char*>(keyDer.constData());
-    const std::unique_ptr<X509, decltype(&X509_free)> leaf(d2i_X509(nullptr, &leafBytes, leafDer.size()),
-                                                           X509_free);
-    const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> secret(
-        d2i_AutoPrivateKey(nullptr, &keyBytes, keyDer.size()), EVP_PKEY_free);
-    // Two writers can leave a key whose public half is one's, and whose private half is the other's.
-    const std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)> check(
-        secret ? EVP_PKEY_CTX_new(secret.get(), nullptr) : nullptr, EVP_PKEY_CTX_free);
-    const bool matches = leaf && check && X509_check_private_key(leaf.get(), secret.get()) == 1 &&
-                         EVP_PKEY_pairwise_check(check.get()) == 1;
-    ERR_clear_error();
-    return matches;
-}
-
 Result<QSslKey> keyIn(const QByteArray& bytes, const QString& path, const QString& passphrase)
 {
     if (!bytes.contains("PRIVATE KEY-----"))
@@ -93,7 +74,7 @@ Result<> addIdentity(QSslConfiguration& tls, const TlsContent& content, const Tl
         const auto read = keyIn(files.key.isEmpty() ? bytes : tidied(content.key), path, passphrase);
         TRY(read);
         key = *read;
-        if (!belongTogether(chain.front(), key))
+        if (!isKeyOf(chain.front().toDer(), key.toDer()))
             return fail(
                 ErrorKind::BadInput,
                 u"The key in %1 does not belong to the first certificate in %2. Choose a matching pair."_s.arg(
@@ -105,6 +86,23 @@ Result<> addIdentity(QSslConfiguration& tls, const TlsContent& content, const Tl
 }
 
 } // namespace
+
+bool isKeyOf(const QByteArray& certificate, const QByteArray& key)
+{
+    const auto* leafBytes = reinterpret_cast<const unsigned char*>(certificate.constData());
+    const auto* keyBytes = reinterpret_cast<const unsigned char*>(key.constData());
+    const std::unique_ptr<X509, decltype(&X509_free)> leaf(d2i_X509(nullptr, &leafBytes, certificate.size()),
+                                                           X509_free);
+    const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> secret(
+        d2i_AutoPrivateKey(nullptr, &keyBytes, key.size()), EVP_PKEY_free);
+    // Two writers can leave a key whose public half is one's, and whose private half is the other's.
+    const std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)> check(
+        secret ? EVP_PKEY_CTX_new(secret.get(), nullptr) : nullptr, EVP_PKEY_CTX_free);
+    const bool matches = leaf && check && X509_check_private_key(leaf.get(), secret.get()) == 1 &&
+                         EVP_PKEY_pairwise_check(check.get()) == 1;
+    ERR_clear_error();
+    return matches;
+}
 
 Result<TlsContent> readTlsFiles(const TlsFiles& files)
 {

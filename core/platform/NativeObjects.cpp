@@ -27,11 +27,6 @@ QJsonObject objectOf(const QMap<QString, QString>& texts)
     return object;
 }
 
-void append(QJsonObject& object, const char* key, const QJsonValue& item)
-{
-    object[QLatin1StringView(key)] = object[QLatin1StringView(key)].toArray() << item;
-}
-
 NativeObject make(const KubeKind& kind, const char* kindName, const QString& space, const QString& name,
                   const QJsonObject& rest)
 {

@@ -1,5 +1,6 @@
 #include "core/tls/Identity.h"
 
+#include "core/net/ClientTls.h"
 #include "core/tls/OpenSsl.h"
 
 #include <QHostAddress>
@@ -85,9 +86,7 @@ Result<Identity> issue(const Identity* authority, int days, const std::function<
 
 bool belongTogether(const QByteArray& key, const Certificate& certificate)
 {
-    const auto clear = qScopeGuard(ERR_clear_error);
-    const auto secret = openssl::keyIn(key);
-    return secret && X509_check_private_key(openssl::certificateIn(certificate.der).get(), secret.get()) == 1;
+    return isKeyOf(certificate.der, key);
 }
 
 bool chainsTo(const Certificates& chain, const Certificates& anchors)

@@ -33,8 +33,7 @@ void FlameTab::refresh(const JobScene& scene)
     if (std::exchange(m_shownKey, key) != key)
         m_view->setFrames({});
     if (vertex.isEmpty())
-        return m_status->set(Badge::info(),
-                             scene.whyNo(scene.view.details, u"Flink reports no vertices for this job."_s));
+        return m_status->set(Badge::info(), scene.whyNoVertices());
     const auto& graph = m_graph.get(scene.source, key, 3s, [&] {
         return inspect::flameGraph(&scene.source->flink(), scene.ref.job, vertex);
     });

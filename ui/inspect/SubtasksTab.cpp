@@ -29,8 +29,7 @@ void SubtasksTab::refresh(const JobScene& scene)
 {
     const QString vertex = m_vertex->offer(scene.vertices());
     if (vertex.isEmpty())
-        return m_table->setRows({},
-                                scene.whyNo(scene.view.details, u"Flink reports no vertices for this job."_s));
+        return m_table->setRows({}, scene.whyNoVertices());
     const auto& read = m_subtasks.get(scene.source, scene.ref.job.text() + vertex, 5s, [&] {
         return inspect::subtasks(&scene.source->flink(), scene.ref.job, vertex);
     });

@@ -37,16 +37,20 @@ void ChartsTab::refresh(const JobScene& scene)
         };
     };
     const QString job = scene.ref.job.text();
-    const auto& reach = m_reach.get(scene.source, job, 1min, reading({}, 24h));
-    const Instant first =
-        reach.value && !reach.value->figures.points.empty() ? reach.value->figures.points.front().at : now();
     const Millis chosen = m_range->currentData().toInt() * 1min;
-    const Millis span =
-        chosen > 0ms ? chosen
-                     : std::clamp<Millis>(std::max(scene.view.history.age(), now() - first) + 5s, 1min, 24h);
-    const auto& past = m_past.get(
-        scene.source, u"%1 %2 %3 %4"_s.arg(job, vertex).arg(chosen.count()).arg(reach.value.has_value()), 20s,
-        reading(vertex, span));
+    Millis span = chosen;
+    bool isSpanKnown = true;
+    if (chosen == 0ms) {
+        const auto& reach = m_reach.get(scene.source, job, 1min, reading({}, 24h));
+        const Instant first = reach.value && !reach.value->figures.points.empty()
+                                  ? reach.value->figures.points.front().at
+                                  : now();
+        span = std::clamp<Millis>(std::max(scene.view.history.age(), now() - first) + 5s, 1min, 24h);
+        isSpanKnown = reach.value.has_value();
+    }
+    const auto& past =
+        m_past.get(scene.source, u"%1 %2 %3 %4"_s.arg(job, vertex).arg(chosen.count()).arg(isSpanKnown), 20s,
+                   reading(vertex, span));
     m_problem->set(Badge::warning(), past.problem ? past.problem->message : QString());
     m_charts->setHistory(&scene.view.history, vertex, span, scene.operations, past.value.value_or(JobPast()));
 }

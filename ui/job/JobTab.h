@@ -32,6 +32,11 @@ struct JobScene {
     {
         return !fact.value && !outage.isEmpty() ? outage : whyEmpty(fact, ifNone);
     }
+
+    [[nodiscard]] QString whyNoVertices() const
+    {
+        return whyNo(view.details, u"Flink reports no vertices for this job."_s);
+    }
 };
 
 class JobTab : public QWidget

@@ -46,7 +46,7 @@ OverviewTab::OverviewTab(Console& console)
 void OverviewTab::refresh(const JobScene& scene)
 {
     const JobView& view = scene.view;
-    const QString ifEmpty = scene.whyNo(view.details, u"Flink reports no vertices for this job."_s);
+    const QString ifEmpty = scene.whyNoVertices();
     Rows rows;
     for (const Vertex& vertex : view.details.value ? view.details.value->vertices : std::vector<Vertex>()) {
         const VertexRates rates = view.rates.rates(vertex.id);

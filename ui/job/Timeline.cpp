@@ -44,8 +44,8 @@ void Timeline::show(const JobRef& ref)
     const JobId run =
         ref.job == key && resource != nullptr && !resource->job.isEmpty() ? resource->job : ref.job;
     const auto& read = m_past.get(cluster, run.text(), 2 * cluster->pace().round, [&] {
-        return readPast(&m_console.workspace(), cluster->profile(), run, {}, now() - HistoryStore::keptFor,
-                        now());
+        return readEvents(&m_console.workspace(), cluster->profile(), run, now() - HistoryStore::keptFor,
+                          now());
     });
     const JobPast past = read.value.value_or(JobPast());
     std::vector<JobId> runs = past.runs;
