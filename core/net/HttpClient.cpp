@@ -151,6 +151,9 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
         reply.reset(m_manager.sendCustomRequest(prepared, request.method, &body));
     }
 
+    // Or Qt's own thread would read on, far past the limit, before this one hears of it.
+    reply->setReadBufferSize(1 << 20);
+
     // Declared last: its connections end before anything that they use.
     const QObject context;
     const auto cut = [&](ErrorKind kind, const QString& message) {
@@ -166,11 +169,16 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
     const auto take = [&] {
         const QByteArray more = reply->readAll();
         received += more.size();
-        if (received > request.replyLimit) {
+        const bool isKept = request.download == nullptr || statusOf(*reply) / 100 != 2;
+        // A download may be far larger than memory, but the error that comes in its place may not.
+        const qint64 limit = isKept && request.download != nullptr
+                                 ? std::min(request.replyLimit, HttpRequest().replyLimit)
+                                 : request.replyLimit;
+        if (received > limit) {
             cut(ErrorKind::Protocol,
                 u"The answer from %1 is larger than the limit of %2, and was cut off."_s.arg(
-                    url.authority(), formatBytes(request.replyLimit)));
-        } else if (request.download == nullptr || statusOf(*reply) / 100 != 2) {
+                    url.authority(), formatBytes(limit)));
+        } else if (isKept) {
             response.body += more;
         } else if (request.download->write(more) == more.size()) {
             advance(received, reply->header(QNetworkRequest::ContentLengthHeader).toLongLong());
@@ -184,6 +192,14 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
         deadline.stop();
         gate.opener()();
     });
+    // Qt gives up on such an answer without finishing the reply.
+    QObject::connect(
+        reply.get(), &QNetworkReply::errorOccurred, &context, [&](QNetworkReply::NetworkError error) {
+            if (error == QNetworkReply::UnknownContentError && reply->errorString().contains("ecompress"_L1))
+                cut(ErrorKind::Protocol,
+                    u"The compressed answer from %1 is damaged, or unpacks to more than the limit of %2."_s.arg(
+                        url.authority(), formatBytes(request.replyLimit)));
+        });
     QObject::connect(reply.get(), &QNetworkReply::sslErrors, &context, [&](const QList<QSslError>& errors) {
         const auto isExpiry = [](const QSslError& error) {
             return error.error() == QSslError::CertificateExpired;

@@ -113,12 +113,14 @@ Task<> HttpServer::serve(QPointer<QTcpSocket> socket, Request request)
     --m_serving;
     if (!socket || reply->status == Reply::never)
         co_return;
-    if (reply->status == Reply::dropped)
+    const QByteArray message = "HTTP/1.1 " + QByteArray::number(reply->status) +
+                               " X\r\nContent-Length: " + QByteArray::number(reply->body.size()) + "\r\n" +
+                               reply->headers + "\r\n" +
+                               (request.method == "HEAD" ? QByteArray() : reply->body);
+    if (reply->status != Reply::dropped)
+        socket->write(reply->cutAt < 0 ? message : message.left(reply->cutAt));
+    if (reply->status == Reply::dropped || reply->cutAt >= 0)
         socket->disconnectFromHost();
-    else
-        socket->write("HTTP/1.1 " + QByteArray::number(reply->status) +
-                      " X\r\nContent-Length: " + QByteArray::number(reply->body.size()) + "\r\n" +
-                      reply->headers + "\r\n" + (request.method == "HEAD" ? QByteArray() : reply->body));
 }
 
 Task<Reply> FaultProxy::answer(Request request)

@@ -30,6 +30,7 @@ struct Reply {
     int status = 200;
     QByteArray body = "{}";
     QByteArray headers = "Content-Type: application/json\r\n";
+    qsizetype cutAt = -1; ///< The connection closes after this many bytes of the whole message.
 
     static Reply of(const QJsonValue& json, int status = 200);
     /// An error in Flink's form.

@@ -14,7 +14,18 @@ QMap<QByteArray, QObject* (*)()>& tests()
     return all;
 }
 
+Task<bool> thenTrue(Task<> task)
+{
+    AWAIT(std::move(task));
+    co_return true;
+}
+
 } // namespace
+
+void wait(Task<> task)
+{
+    wait(thenTrue(std::move(task)));
+}
 
 bool addTest(const char* name, QObject* (*create)())
 {

@@ -67,6 +67,8 @@ T wait(Task<T> task)
     return *std::move(result);
 }
 
+void wait(Task<> task);
+
 /// Runs the event loop until the condition holds, and says whether it did in time.
 bool eventually(const std::function<bool()>& condition, Millis limit = 10s);
 void pass(Millis time);
