@@ -6,7 +6,6 @@
 
 #include <QFileInfo>
 #include <QSqlError>
-#include <QSqlQuery>
 #include <QSqlRecord>
 
 namespace drey {
@@ -37,10 +36,12 @@ Transaction::Rows Transaction::run(const QString& sql, const QVariantList& value
 {
     if (!m_failure.isEmpty())
         return {};
-    QSqlQuery query(m_connection);
-    query.setForwardOnly(true);
+    const auto [entry, isNew] = m_prepared.try_emplace(sql, m_connection);
+    QSqlQuery& query = entry->second;
+    if (isNew)
+        query.setForwardOnly(true);
     Rows rows;
-    if (query.prepare(sql)) {
+    if (!isNew || query.prepare(sql)) {
         // Qt would store a QString that was never set as NULL.
         for (const QVariant& value : values)
             query.addBindValue(value.typeId() == QMetaType::QString && value.toString().isNull() ? u""_s
@@ -53,12 +54,13 @@ Transaction::Rows Transaction::run(const QString& sql, const QVariantList& value
     }
     if (const QSqlError error = query.lastError(); error.isValid())
         m_failure = error.databaseText().isEmpty() ? error.text() : error.databaseText();
+    query.finish();
     return rows;
 }
 
 Schema Schema::journal()
 {
-    return {u"journal"_s, journalMigrations};
+    return {u"journal"_s, journalMigrations, true};
 }
 
 Database::Database(QString path, Schema schema)
@@ -83,7 +85,7 @@ Error Database::failure(const QString& cause) const
 
 void Database::close()
 {
-    m_isOpen = false;
+    m_isOpen = m_isChecked = false;
     if (QSqlDatabase::contains(m_connectionName))
         QSqlDatabase::removeDatabase(m_connectionName);
 }
@@ -122,6 +124,7 @@ Result<> Database::migrate()
             "is left untouched."_s.arg(m_schema.name, m_path, QString::number(found),
                                        QString::number(migrations.size())));
     if (version() < migrations.size()) {
+        TRY(checkWhole());
         transaction.run(u"BEGIN IMMEDIATE"_s);
         for (qsizetype next = std::max(version(), 0); next < migrations.size(); ++next) {
             for (const QString& statement : migrations[next])
@@ -136,9 +139,23 @@ Result<> Database::migrate()
     return fail(failure(transaction.failure()));
 }
 
+Result<> Database::checkWhole()
+{
+    if (m_isChecked || !m_schema.isPrecious)
+        return {};
+    Transaction transaction(QSqlDatabase::database(m_connectionName));
+    m_isChecked = transaction.run(u"PRAGMA integrity_check(1)"_s).value(0).value(0) == u"ok"_s;
+    if (m_isChecked)
+        return {};
+    return fail(failure(transaction.failure().isEmpty() ? u"It is damaged."_s : transaction.failure()));
+}
+
 Result<> Database::inTransaction(bool writes, const std::function<bool(Transaction&)>& work)
 {
     TRY(open(writes));
+    if (writes) {
+        TRY(checkWhole());
+    }
     const QSqlDatabase connection = QSqlDatabase::database(m_connectionName);
     Transaction transaction(connection);
     transaction.run(writes ? u"BEGIN IMMEDIATE"_s : u"BEGIN"_s);

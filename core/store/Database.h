@@ -4,7 +4,10 @@
 #include "core/base/Result.h"
 
 #include <QSqlDatabase>
+#include <QSqlQuery>
 #include <QVariantList>
+
+#include <map>
 
 namespace drey {
 
@@ -21,6 +24,7 @@ public:
 
 private:
     QSqlDatabase m_connection;
+    std::map<QString, QSqlQuery> m_prepared;
     QString m_failure;
 };
 
@@ -28,6 +32,8 @@ struct Schema {
     QString name; ///< What messages call the file.
     /// Entry N takes a database from version N to N + 1. Released entries never change.
     QList<QStringList> migrations;
+    /// The whole file is checked before the first write, which could spread damage that no read has met.
+    bool isPrecious = false;
 
     static Schema journal();
 };
@@ -75,6 +81,7 @@ private:
     Result<> inTransaction(bool writes, const std::function<bool(Transaction&)>& work);
     Result<> open(bool writes);
     Result<> migrate();
+    Result<> checkWhole();
     void close();
     [[nodiscard]] Error failure(const QString& cause) const;
 
@@ -83,6 +90,7 @@ private:
     QString m_connectionName;
     bool m_isOpen = false;
     bool m_isOnDisk = false;
+    bool m_isChecked = false;
     QThreadPool m_thread;
 };
 
