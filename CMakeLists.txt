@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Drey VERSION 0.1.0 LANGUAGES CXX)
 
 option(DREY_WERROR "Treat compiler warnings as errors" OFF)
+option(DREY_SANITIZE "Build with ASan and UBSan" OFF)
 option(DREY_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -26,6 +27,7 @@ add_subdirectory(core)
 add_subdirectory(cli)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(installer)
 
 if(DREY_TESTS)
     enable_testing()

@@ -14,6 +14,7 @@ int launch()
 {
     QApplication::setApplicationName(u"drey"_s);
     QApplication::setApplicationDisplayName(u"Drey"_s);
+    QApplication::setDesktopFileName(u"app.drey.Drey"_s);
     QApplication::setApplicationVersion(u"" DREY_VERSION ""_s);
     QCommandLineParser parser;
     parser.setApplicationDescription(u"A desktop console for Apache Flink."_s);

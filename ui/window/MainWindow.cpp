@@ -29,7 +29,7 @@ MainWindow::MainWindow(Fleet& fleet)
       m_console(fleet, this)
 {
     applyTheme(m_settings.value("dark", isDarkTheme()).toBool());
-    setWindowIcon(icon(u"hdd-stack"_s, Tone::Accent));
+    setWindowIcon(QIcon(u":/theme/drey.svg"_s));
     setAcceptDrops(true);
     addJobActions(m_console);
     addClusterActions(m_console);

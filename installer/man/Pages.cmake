@@ -1,0 +1,11 @@
+execute_process(COMMAND "${cli}" --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "-" "\\-" help "${help}")
+string(REGEX REPLACE "^Usage: [^ ]+ ([^\n]+).*" "\\1" synopsis "${help}")
+string(REGEX MATCH "\n  .*\n\n" commands "${help}")
+string(REGEX REPLACE "\n  ([a-z][a-z\\-]*( [a-z]+)?) ([^\n]*)\n +" "\n.TP\n\\\\fB\\1\\\\fR \\3\n" commands "${commands}")
+string(STRIP "${commands}" commands)
+
+foreach(page drey.1 drey-cli.1)
+    configure_file("${templates}/${page}.in" "${pages}/${page}" @ONLY)
+    execute_process(COMMAND gzip -9 --no-name --force "${pages}/${page}" COMMAND_ERROR_IS_FATAL ANY)
+endforeach()

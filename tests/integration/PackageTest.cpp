@@ -1,0 +1,102 @@
+#include "tests/support/Sandbox.h"
+#include "tests/support/Test.h"
+
+class PackageTest : public QObject
+{
+    Q_OBJECT
+
+    Sandbox m_sandbox;
+    QString m_build = QCoreApplication::applicationDirPath() + "/..";
+    QString m_prefix = m_sandbox.path("any prefix");
+
+    /// The output, or what went wrong.
+    QString run(const QString& program, const QStringList& arguments)
+    {
+        const auto output = wait(runCommand({program, arguments, 3min, m_sandbox.environment}));
+        return output.value_or("FAILED: " + errorOf(output));
+    }
+
+    QString completions(const QStringList& words)
+    {
+        const QString script = R"(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                                  _drey "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}")";
+        return run("bash",
+                   QStringList{"-c", script, m_prefix + "/share/bash-completion/completions/" + words[0]} +
+                       words);
+    }
+
+private slots:
+    void initTestCase()
+    {
+        VERIFY_HAS(run("cmake", {"--install", m_build, "--prefix", m_prefix}), "drey-cli.1.gz");
+        m_sandbox.environment.insert("PATH", m_prefix + "/bin:" + qEnvironmentVariable("PATH"));
+    }
+
+    void theProgramsRunFromThePrefix()
+    {
+        QCOMPARE(run(m_prefix + "/bin/drey-cli", {"--version"}), "drey-cli " DREY_VERSION);
+        VERIFY_HAS(run(m_prefix + "/bin/drey", {"--version"}), "drey " DREY_VERSION);
+    }
+
+    void theDesktopFilesAreValid()
+    {
+        QCOMPARE(run("desktop-file-validate",
+                     {"--no-hints", m_prefix + "/share/applications/app.drey.Drey.desktop"}),
+                 "");
+        VERIFY_HAS(run("appstreamcli",
+                       {"validate", "--no-net", m_prefix + "/share/metainfo/app.drey.Drey.metainfo.xml"}),
+                   "Validation was successful");
+        QVERIFY(!QImage(m_prefix + "/share/icons/hicolor/scalable/apps/app.drey.Drey.svg").isNull());
+    }
+
+    void theManualPagesNameEveryCommandAndOption()
+    {
+        for (const QString program : {"drey", "drey-cli"}) {
+            const QString page = run("bash", {"-c", R"(zcat "$0" | groff -man -Tascii -ww -P-cbou)",
+                                              m_prefix + "/share/man/man1/" + program + ".1.gz"});
+            QVERIFY2(!page.contains("warning"), qPrintable(page));
+            const QString help = run(m_prefix + "/bin/" + program, {"--help"});
+            const QRegularExpression named(
+                R"(--(?!help|version)[a-z0-9-]+|(?<=\n  )[a-z-]{3,}( [a-z]+)?(?= [ \n\[A-Z]))");
+            qsizetype count = 0;
+            for (const QRegularExpressionMatch& match :
+                 named.globalMatch(QString(help).remove(QRegularExpression("\n  (-h|-v|--help).*")))) {
+                VERIFY_HAS(page, match.captured());
+                ++count;
+            }
+            QVERIFY(count >= 6);
+        }
+    }
+
+    void theShellCompletes()
+    {
+        for (const char* name : {"prod eu", "$(false)"})
+            QCOMPARE(m_sandbox.cli({"profile", "add", name, "--url", "127.0.0.1:9"}).exit, 0);
+        QCOMPARE(completions({"drey-cli", "resc"}), "rescale");
+        QCOMPARE(completions({"drey-cli", "--profile", "jobs", "tls", "ro"}), "rollback rotate");
+        QCOMPARE(completions({"drey-cli", "rescale", "orders", "--re"}), "--restart");
+        QCOMPARE(completions({"drey-cli", "cancel", "orders", "--re"}), "");
+        QCOMPARE(completions({"drey-cli", "submit", ""}), "");
+        QCOMPARE(completions({"drey", "--lo"}), "--local");
+        QCOMPARE(completions({"drey", "--profile", ""}), R"(prod\ eu \$\(false\))");
+    }
+
+    void thePackageDependsOnWhatIsLoadedAtRunTime()
+    {
+        VERIFY_HAS(run("cpack", {"--config", m_build + "/CPackConfig.cmake", "-B", m_sandbox.path("deb")}),
+                   ".deb generated");
+        const QString package = QDir(m_sandbox.path("deb")).entryInfoList({"drey_*.deb"}).value(0).filePath();
+        VERIFY_HAS(run("dpkg-deb", {"--contents", package}), "./usr/bin/drey-cli");
+        const QString files = run(
+            "bash",
+            {"-c",
+             R"(dpkg-deb --field "$0" Depends | tr , '\n' | awk '{ print $1 }' | xargs dpkg --listfiles | grep '\.so')",
+             package});
+        for (const char* file : {"/libqxcb.so", "/libqoffscreen.so", "/libqsqlite.so", "/libqopensslbackend.so",
+                                 "/libqsvg.so", "/legacy.so", "/libQt6Charts.so", "/libqt6keychain.so"})
+            VERIFY_HAS(files, file);
+    }
+};
+
+DREY_TEST(PackageTest)
+#include "PackageTest.moc"
