@@ -193,7 +193,7 @@ Task<> runCommand(const Command* command, const Invocation* call)
 
 } // namespace
 
-int run(const QStringList& arguments)
+int run(const QStringList& arguments, const Pace& pace)
 {
     QString everyUsage = commonUsage + " [--help] [-h] [--version]"_L1;
     for (const Command& command : commands())
@@ -232,7 +232,9 @@ int run(const QStringList& arguments)
     if (const auto fits = checkGrammar(*command, words, parser.optionNames()); !fits)
         return refuse(fits.error().message);
 
-    Workspace workspace({});
+    Workspace::Options setup;
+    setup.pace = pace;
+    Workspace workspace(setup);
     QObject::connect(&workspace.secrets(), &SecretStore::keptUntilExit, &printProgress);
     QObject::connect(&workspace, &Workspace::pluginSays, &printProgress);
     const Invocation call(workspace, parser, words, separator < 0 ? std::nullopt : std::optional(passedOn));

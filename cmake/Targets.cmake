@@ -1,4 +1,8 @@
 add_compile_options(-Wall -Wextra $<$<BOOL:${DREY_WERROR}>:-Werror>)
+if(DREY_SANITIZE)
+    add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
 add_compile_definitions(DREY_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}")
 

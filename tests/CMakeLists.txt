@@ -1,10 +1,13 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
+add_executable(drey-quick-cli programs/QuickCli.cpp)
+target_link_libraries(drey-quick-cli PRIVATE drey_cli)
+
 # One program holds every test class, which saves linking. CTest runs each class in a process of its own.
 file(GLOB tests CONFIGURE_DEPENDS unit/*Test.cpp faults/*Test.cpp integration/*Test.cpp gui/*Test.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp bench/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp bench/*.cpp chaos/*.cpp)
 add_executable(drey-tests ${tests} ${support})
-add_dependencies(drey-tests drey drey-cli)
+add_dependencies(drey-tests drey drey-cli drey-quick-cli)
 target_link_libraries(drey-tests PRIVATE drey_ui Qt6::Test OpenSSL::SSL)
 target_precompile_headers(drey-tests PRIVATE ${DREY_COMMON_HEADERS} ${DREY_WIDGET_HEADERS} <QTcpServer> <QTemporaryDir> <QTest>)
 target_compile_definitions(drey-tests PRIVATE DREY_TEST_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")

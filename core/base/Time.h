@@ -30,7 +30,7 @@ struct Pace {
     Millis runRequest = 120s;    ///< Deadline of a request that runs a job's main().
     Millis round = 2s;           ///< Least time between two polling rounds of a cluster.
     Millis longestRetry = 10s;   ///< Most time between two attempts to reach a cluster.
-    Millis observe = 1s;         ///< Between two looks at a job that is being changed.
+    Millis observe = 800ms;      ///< Between two looks at a job that is being changed.
     Millis sideFacts = 6s;       ///< Between two readings of what explains a wait, such as free slots.
     Millis resendAfter = 30s;    ///< A job may take this long to appear after its run request was lost.
     Millis resendWithin = 10min; ///< After this a lost run request is not repeated: Flink forgets ended jobs.

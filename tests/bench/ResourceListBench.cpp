@@ -1,9 +1,8 @@
 #include "core/base/FanOut.h"
+#include "tests/bench/Meters.h"
 #include "tests/support/ControlPlane.h"
 #include "tests/support/Test.h"
 #include "tests/support/Window.h"
-
-#include <QElapsedTimer>
 
 namespace {
 
@@ -54,15 +53,9 @@ private slots:
                 return table != nullptr && table->model()->rowCount() == count;
             },
             60s));
-        qInfo("Listed %zu in %lld ms", count, clock.elapsed());
+        report("time to list them", elapsedMs(clock), "ms");
 
-        QList<qint64> gaps;
-        QTimer beat;
-        beat.setTimerType(Qt::PreciseTimer);
-        beat.callOnTimeout([&] { gaps << clock.restart(); });
-        beat.start(5ms);
-        clock.restart();
-        const Instant start = now();
+        const StallMeter stalls;
         restart(writing, fanOut(500, 2, [&](size_t index) {
                     return write(&plane.admin(),
                                  {"PATCH", kind.path("team-a", u"job-%1"_s.arg(index)) + "/status",
@@ -70,11 +63,7 @@ private slots:
                                  30ms);
                 }));
         QVERIFY(eventually([&] { return !writing.isRunning(); }, 5min));
-        beat.stop();
-        std::ranges::sort(gaps);
-        qInfo(
-            "500 changes in %lld ms; the event loop's longest gap was %lld ms, and its 99th percentile %lld ms",
-            qint64{(now() - start).count()}, gaps.last(), gaps[gaps.size() * 99 / 100]);
+        stalls.report();
         QTRY_COMPARE(window.text("resources").count("STABLE"), 500);
     }
 };
