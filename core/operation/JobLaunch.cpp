@@ -16,6 +16,7 @@ namespace drey {
 namespace {
 
 constexpr int mostRunRequests = 3;
+constexpr int mostUploads = 3;
 
 /// Flink takes any upload, and fails only when it is run.
 Result<> checkFile(const QString& path, bool isScript)
@@ -243,9 +244,16 @@ Task<Result<>> JobLaunch::upload(OperationContext* context)
     CO_TRY(file);
     const QString step = m_spec.isOnCluster ? u"Uploading an empty jar, which Flink needs to run a script"_s
                                             : "Uploading "_L1 + jarName();
-    const auto allowed = AWAIT(context->beforeWrite(step));
-    CO_TRY(allowed);
-    const auto uploaded = AWAIT(context->flink().uploadJar(*file, jarName(), context->transferProgress(step)));
+    Result<QString> uploaded;
+    // A second copy does no harm, and a job that waits for its next run is down.
+    for (int left = m_parent.isEmpty() ? 1 : mostUploads; left-- > 0;) {
+        const auto allowed = AWAIT(context->beforeWrite(step));
+        CO_TRY(allowed);
+        uploaded = AWAIT(context->flink().uploadJar(*file, jarName(), context->transferProgress(step)));
+        if (uploaded || !uploaded.error().leavesOutcomeUnknown() || left == 0)
+            break;
+        AWAIT(context->waitFor({u"The upload did not get through"_s, uploaded.error().message}));
+    }
     if (!uploaded)
         co_return fail(uploaded.error().kind, "The upload failed: "_L1 + uploaded.error().message);
     m_jarId = *uploaded;

@@ -112,6 +112,18 @@ Task<Result<OperationRecord>> Journal::add(OperationRecord record, QString super
             other.supersededBy = record.id;
             TRY(store(transaction, other, {}));
         }
+        // The plan may have seen the job before that operation gave it a next run.
+        for (const OperationRecord& other :
+             select(transaction,
+                    sameJob +
+                        " AND former_job <> '' AND verdict <> 'refused' AND ended_at > ? AND ended_at <= ?"_L1,
+                    keyOf(record.formerJob, {}, record.clusterId, record.clusterUrl)
+                        << toEpochMs(record.requestedAt) << toEpochMs(now()))) {
+            if (other.id != supersedes)
+                return fail(ErrorKind::Conflict,
+                            u"Another operation on this job has just ended: %1. Look at the job again."_s.arg(
+                                other.title));
+        }
         return store(transaction, record, {});
     });
 }

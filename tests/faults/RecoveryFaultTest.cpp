@@ -150,6 +150,42 @@ private slots:
         QCOMPARE(m_flink->jobs.size(), 2U);
     }
 
+    void aRecoveryThatWasOvertakenIsRefused()
+    {
+        write(9, madeUpMetadata(9));
+        m_flink->jobs[0].state = "FAILED";
+        struct SlowRecover : Recover {
+            using Recover::Recover;
+            Task<Result<>> prepare(Stores stores) override
+            {
+                isPlanned = true;
+                AWAIT(go.wait(1min));
+                co_return AWAIT(Recover::prepare(stores));
+            }
+            bool isPlanned = false;
+            Alarm go;
+        };
+        const auto slow = std::make_shared<SlowRecover>(m_job);
+        const QString id = m_sandbox->start(m_flink->url(), slow);
+        QVERIFY(eventually([&] { return slow->isPlanned; }));
+        VERIFY_HAS(textOf(recover()), "converged");
+        slow->go.ring();
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(id)), "refused: Another operation on this job has just ended");
+        QCOMPARE(m_flink->jobs.size(), 2U);
+    }
+
+    void aLostUploadDoesNotLeaveTheJobDown()
+    {
+        write(9, madeUpMetadata(9));
+        m_flink->jobs[0].state = "FAILED";
+        m_flink->before = [this](const Request& request) {
+            const bool isLost = request.is("POST", "/upload") && m_flink->writes() < 3;
+            return isLost ? std::optional(Reply{Reply::dropped}) : std::nullopt;
+        };
+        VERIFY_HAS(textOf(recover()), "converged");
+        QCOMPARE(m_flink->count("POST", "/upload"), 3);
+    }
+
     void aSlowSavepointOutlivesDrey()
     {
         answerTriggerWith({{"status", QJsonObject{{"id", "IN_PROGRESS"}}}});
