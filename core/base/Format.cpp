@@ -34,10 +34,32 @@ QString formatAge(Millis age)
     return pair(seconds / 86400, u"d"_s, seconds % 86400 / 3600, u"h"_s);
 }
 
+namespace {
+
+/// Qt looks at the time zone's file for each local time, which a list of thousands cannot wait for.
+QDateTime localTimeOf(Instant instant)
+{
+    thread_local QHash<qint64, int> offsets;
+    thread_local Instant clearedAt;
+    if (std::chrono::abs(now() - clearedAt) > 1min) {
+        offsets.clear();
+        clearedAt = now();
+    }
+    // Zones change their offset only at a quarter of an hour.
+    const qint64 quarter = instant.time_since_epoch() / 15min;
+    if (!offsets.contains(quarter))
+        offsets[quarter] = QDateTime::fromMSecsSinceEpoch(toEpochMs(instant)).offsetFromUtc();
+    static const QDateTime epoch = QDateTime::fromSecsSinceEpoch(0).toUTC();
+    return epoch.addMSecs(toEpochMs(instant) + 1000LL * offsets[quarter]);
+}
+
+} // namespace
+
 QString formatTime(Instant instant)
 {
-    const QDateTime time = QDateTime::fromMSecsSinceEpoch(toEpochMs(instant));
-    return time.toString(time.date() == QDate::currentDate() ? u"HH:mm:ss"_s : u"yyyy-MM-dd HH:mm:ss"_s);
+    const QDateTime local = localTimeOf(instant);
+    const QString time = local.time().toString(Qt::ISODate);
+    return local.date() == localTimeOf(now()).date() ? time : local.date().toString(Qt::ISODate) + u' ' + time;
 }
 
 QString formatIso(Instant instant)

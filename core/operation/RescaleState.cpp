@@ -128,10 +128,13 @@ RescaleAssessment assess(const RescaleState& state, const JobDetails& job, std::
     const int inUse = slotsNeeded(job);
     const int needed = slotsNeeded(job, state.wanted());
     const bool noneFree = capacity && capacity->freeSlots == 0;
-    const bool lacksSlots = needed > inUse && noneFree && (needed > state.slotsWithinReach || restarted);
-    const bool hasAllItGets = lacksSlots && (restarted || inUse >= state.slotsWithinReach);
+    // A TaskManager may have gone since the plan.
+    const int reach =
+        std::min(state.slotsWithinReach, capacity ? capacity->totalSlots : state.slotsWithinReach);
+    const bool lacksSlots = needed > inUse && noneFree && (needed > reach || restarted);
+    const bool hasAllItGets = lacksSlots && (restarted || inUse >= reach);
     // A restart for another reason, in the cool-down, leaves the job short for a while with its slots in hand.
-    const bool provenShort = needed > state.slotsWithinReach || !state.waitsForCheckpoint;
+    const bool provenShort = needed > reach || !state.waitsForCheckpoint;
     if (hasAllItGets && provenShort && steadyFor > state.cooldown + state.slotWait + pace.slotGrace)
         return {RescaleAssessment::Kind::OutOfSlots, {}};
 

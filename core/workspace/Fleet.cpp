@@ -20,7 +20,6 @@ Fleet::Fleet(Workspace& workspace)
     : m_workspace(workspace), m_recorder(workspace.runs()), m_health(workspace, m_ordered)
 {
     m_announcement.setSingleShot(true);
-    m_announcement.setInterval(50ms);
     connect(&m_announcement, &QTimer::timeout, this, &Fleet::updated);
     connect(&workspace, &Workspace::clustersChanged, this, [this] {
         matchClusters();
@@ -161,7 +160,10 @@ void Fleet::matchClusters()
 
         } else {
             m_monitors[id] = std::make_unique<ClusterMonitor>(cluster);
-            connect(m_monitors[id].get(), &ClusterMonitor::updated, this, &Fleet::announce);
+            connect(m_monitors[id].get(), &ClusterMonitor::updated, this, [this] {
+                // Among many clusters, one or another has news all the time.
+                announce(std::clamp<Millis>(5ms * std::ssize(m_ordered), 10ms, 1s));
+            });
             if (cluster->profile().isGroup())
                 connect(m_monitors[id].get(), &ClusterMonitor::updated, this, &Fleet::matchClusters,
                         Qt::QueuedConnection);
@@ -193,10 +195,10 @@ void Fleet::onOperationChanged(const QString& id)
     announce();
 }
 
-void Fleet::announce()
+void Fleet::announce(Millis within)
 {
-    if (!m_announcement.isActive())
-        m_announcement.start();
+    if (!m_announcement.isActive() || m_announcement.remainingTimeAsDuration() > within)
+        m_announcement.start(within);
 }
 
 std::optional<QString> Fleet::whyNot(Ability ability, const JobRef& ref) const

@@ -79,7 +79,7 @@ private:
     [[nodiscard]] std::vector<ClusterPtr> clustersToMonitor() const;
     void matchClusters();
     void onOperationChanged(const QString& id);
-    void announce();
+    void announce(Millis within = 50ms);
 
     Workspace& m_workspace;
     std::map<QString, std::unique_ptr<ClusterMonitor>> m_monitors;

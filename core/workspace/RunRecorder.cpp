@@ -10,6 +10,32 @@ namespace {
 constexpr Millis noteEvery = 1min;
 constexpr Millis recallFor = 7 * 24h;
 
+struct Recollection {
+    std::vector<JobStatus> jobs;
+    QSet<JobId> continued;
+};
+
+/// By the ID of each profile.
+QHash<QString, Recollection> recollect(const Runs& runs, const std::vector<Profile>& profiles)
+{
+    QHash<QString, Recollection> all;
+    for (const Profile& profile : profiles) {
+        Runs own;
+        std::ranges::copy_if(runs, std::back_inserter(own), [&, url = profile.url.toString()](const Run& run) {
+            return (run.clusterId == profile.id || run.clusterUrl == url) && run.isOn(profile);
+        });
+        const Lineage lineage(own, profile);
+        auto& [jobs, continued] = all[profile.id];
+        for (const Run& run : own) {
+            if (lineage.latest(run.job) != run.job)
+                continued << run.job;
+            else if (run.wasSeen() && (!run.points.empty() || run.kept))
+                jobs.push_back({{run.job, run.name, run.state, run.started, {}, {}, {}}, run.seenAt});
+        }
+    }
+    return all;
+}
+
 } // namespace
 
 Runs RunRecorder::newsOf(const ClusterMonitor& monitor)
@@ -26,6 +52,7 @@ Runs RunRecorder::newsOf(const ClusterMonitor& monitor)
         if (noted.state == job.summary.state &&
             (noted.checkpoint == checkpoint || (!isUrgent && now() - noted.at < noteEvery)))
             continue;
+        m_hasStateChanged = m_hasStateChanged || noted.state != job.summary.state;
         noted = {job.summary.state, checkpoint, now()};
         Run& run = news.emplace_back(Run::of(job.summary.id, profile));
         run.seenAt = job.seenAt;
@@ -40,31 +67,25 @@ Task<> RunRecorder::synchronise(const std::vector<ClusterMonitor*>* monitors)
 {
     Runs news;
     QStringList clusters;
+    std::vector<Profile> profiles;
     for (const ClusterMonitor* monitor : *monitors) {
         std::ranges::move(newsOf(*monitor), std::back_inserter(news));
-        clusters << monitor->cluster()->profile().id;
+        clusters << profiles.emplace_back(monitor->cluster()->profile()).id;
     }
     if (!news.empty())
         AWAIT(m_store.remember(news));
-    if (news.empty() && clusters == m_recalledFor && now() - m_recalledAt < noteEvery)
+    if (!std::exchange(m_hasStateChanged, false) && clusters == m_recalledFor &&
+        now() - m_recalledAt < noteEvery)
         co_return;
     m_recalledFor = clusters;
     m_recalledAt = now();
-    const auto runs = AWAIT(m_store.all(now() - recallFor));
+    auto runs = AWAIT(m_store.all(now() - recallFor));
+    auto recalled = AWAIT(offload([runs = std::move(runs).value_or(Runs()), profiles]() mutable {
+        return recollect(std::exchange(runs, {}), profiles);
+    }));
     for (ClusterMonitor* monitor : *monitors) {
-        const Profile& profile = monitor->cluster()->profile();
-        Runs own = runs.value_or(Runs());
-        std::erase_if(own, [&](const Run& run) { return !run.isOn(profile); });
-        const Lineage lineage(own, profile);
-        std::vector<JobStatus> recalled;
-        QSet<JobId> continued;
-        for (const Run& run : own) {
-            if (lineage.latest(run.job) != run.job)
-                continued << run.job;
-            else if (run.wasSeen() && (!run.points.empty() || run.kept))
-                recalled.push_back({{run.job, run.name, run.state, run.started, {}, {}, {}}, run.seenAt});
-        }
-        monitor->recall(recalled, continued);
+        if (const auto own = recalled.find(monitor->cluster()->profile().id); own != recalled.end())
+            monitor->recall(std::move(own->jobs), own->continued);
     }
 }
 

@@ -28,6 +28,7 @@ private:
     QHash<QString, Noted> m_noted;
     QStringList m_recalledFor;
     Instant m_recalledAt;
+    bool m_hasStateChanged = false;
 };
 
 } // namespace drey

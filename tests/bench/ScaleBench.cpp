@@ -25,10 +25,10 @@ class ScaleBench : public QObject
     static void open(Window& window, const QString& tab, const QString& table, int rows)
     {
         window.main.resize(1600, 900);
-        STEP(window.clickRow("jobs", "orders"));
+        STEP(window.clickRow("clusterJobs", "orders"));
         QElapsedTimer clock;
         clock.start();
-        QTest::keyClick(window.visible("jobs"), Qt::Key_Return);
+        QTest::keyClick(window.visible("clusterJobs"), Qt::Key_Return);
         window.openTab(tab);
         QVERIFY(eventually([&] { return rowsOf(window, table) == rows; }));
         window.main.repaint();

@@ -8,8 +8,8 @@ namespace drey::test {
 
 Result<> Screen::start()
 {
-    m_server->start(u"Xvfb"_s, {"-displayfd", "1", "-screen", "0", "1600x900x24", "-noreset", "-nolisten",
-                                "tcp", "-fbdir", m_folder.path()});
+    m_server->start(u"Xvfb"_s, {"-displayfd", "1", "-screen", "0", "1600x900x24", "-noreset", "-nocursor",
+                                "-nolisten", "tcp", "-fbdir", m_folder.path()});
     eventually([this] { return m_server->canReadLine(); });
     m_display = u':' + QString::fromLatin1(m_server->readLine().trimmed());
     m_frame.setFileName(m_folder.filePath(u"Xvfb_screen0"_s));

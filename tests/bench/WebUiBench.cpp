@@ -11,6 +11,8 @@
 
 namespace {
 
+constexpr int leastInk = 50;
+
 /// Passes bytes on unchanged, and notes the requests among them.
 class Tap : public QTcpServer
 {
@@ -62,12 +64,14 @@ struct Viewer {
         clock.start();
         launch(*process.emplace().get(), command);
         QList<std::pair<double, int>> inks;
-        for (; clock.elapsed() < 6000; pass(10ms))
-            inks.emplace_back(elapsedMs(clock), screen.inkIn(graph));
+        for (qint64 blankAt = 0; clock.elapsed() < std::min<qint64>(blankAt + 2000, 30'000); pass(10ms)) {
+            if (inks.emplace_back(elapsedMs(clock), screen.inkIn(graph)).second < leastInk)
+                blankAt = clock.elapsed();
+        }
         const int whole = inks.last().second;
         const auto drawn =
             std::ranges::find_if(inks, [&](const auto& each) { return each.second >= whole / 2; });
-        return whole < 100 || drawn == inks.begin() ? qQNaN() : drawn->first;
+        return whole < leastInk || drawn == inks.begin() ? qQNaN() : drawn->first;
     }
 
     void close()
@@ -172,9 +176,9 @@ private slots:
         QCOMPARE(flink.running(job).count("1"), vertices);
 
         Viewer drey("Drey", {300, 130, 1200, 190}, flink.url(), job);
-        drey.command =
-            sandbox.command("drey", {"-geometry", "1600x900", "--url", drey.tap.url(), "--job", job.text()});
-        Viewer web("Web UI", {320, 340, 1100, 300}, flink.url(), job);
+        drey.command = sandbox.command(
+            "drey", {"-geometry", "1600x900+0+0", "--url", drey.tap.url(), "--job", job.text()});
+        Viewer web("Web UI", {330, 330, 1170, 430}, flink.url(), job);
         web.command = chromium(u"%1/#/job/running/%2/overview"_s.arg(web.tap.url(), job.text()), sandbox);
         for (Viewer* viewer : {&drey, &web}) {
             VERIFY_OK(viewer->screen.start());

@@ -58,6 +58,15 @@ private slots:
         QCOMPARE(Rescale::wayBack(record), (Parallelisms{{m_job->vertexId(1), 1}}));
     }
 
+    void slotsThatGoAfterThePlanEndTheWait()
+    {
+        const QString id = rescale(2);
+        QVERIFY(accepted(2));
+        m_flink->totalSlots = 1;
+        m_flink->freeSlots = 0;
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(id)), "failed: Enrich 1 of 2: no free slots");
+    }
+
     void theFirstParallelismOfAWaitingJobDoesNotCount()
     {
         const QString id = rescale(2);

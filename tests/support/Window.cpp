@@ -10,6 +10,42 @@
 
 namespace drey::test {
 
+namespace {
+
+bool isControl(const QWidget* widget)
+{
+    const auto isAny = [](const QObject* object, std::initializer_list<const char*> classes) {
+        return std::ranges::any_of(classes, [=](const char* name) { return object->inherits(name); });
+    };
+    // The parts of a control need no stop of their own, and the search has its shortcut on its face.
+    return widget->isVisible() && widget->isEnabled() && widget->objectName() != "Search"_L1 &&
+           isAny(widget, {"QAbstractButton", "QLineEdit", "QComboBox", "QAbstractSpinBox", "QTreeView",
+                          "QTabBar", "QPlainTextEdit", "QTextEdit"}) &&
+           !isAny(widget->parent(), {"QLineEdit", "QComboBox", "QAbstractSpinBox", "QTabBar"});
+}
+
+QStringList missedByTab(QWidget* front)
+{
+    QWidget* before = front->focusWidget();
+    QSet<const QWidget*> reached;
+    for (int presses = 0; presses < 150; ++presses) {
+        QTest::keyClick(front->focusWidget() != nullptr ? front->focusWidget() : front, Qt::Key_Tab);
+        reached << front->focusWidget();
+    }
+    if (before != nullptr)
+        before->setFocus();
+    QStringList missed;
+    for (const QWidget* widget : front->findChildren<QWidget*>()) {
+        // Arrow keys move within a group of radio buttons.
+        if (widget->window() == front && isControl(widget) && !reached.contains(widget) &&
+            !widget->inherits("QRadioButton"))
+            missed << QString::fromLatin1(widget->metaObject()->className()) + u' ' + widget->objectName();
+    }
+    return missed;
+}
+
+} // namespace
+
 Window::Window(Sandbox& sandbox, const ui::MainWindow::Request& request)
     : fleet(sandbox.workspace()), main(fleet)
 {
@@ -119,12 +155,21 @@ void Window::trigger(const QString& action)
 
 void Window::shoot(const QString& name)
 {
-    const QString folder = qEnvironmentVariable("DREY_SCREENSHOTS");
-    for (int theme = 0; theme < 2 && !folder.isEmpty(); ++theme) {
+    const auto inFront = [this] {
         QWidget* front = &main;
         for (QDialog* dialog : main.findChildren<QDialog*>())
             front = dialog->isVisible() ? dialog : front;
+        return front;
+    };
+    const QSize least = inFront()->minimumSizeHint();
+    QVERIFY2(least.width() <= 1280 && least.height() <= 720,
+             qPrintable(u"%1 needs %2x%3"_s.arg(name).arg(least.width()).arg(least.height())));
+    const QStringList missed = missedByTab(inFront());
+    QVERIFY2(missed.isEmpty(), qPrintable(u"In %1, Tab misses: %2"_s.arg(name, missed.join(", "_L1))));
+    const QString folder = qEnvironmentVariable("DREY_SCREENSHOTS");
+    for (int theme = 0; theme < 2 && !folder.isEmpty(); ++theme) {
         pass(100ms);
+        QWidget* front = inFront();
         QVERIFY(front->grab().save(
             u"%1/%2-%3.png"_s.arg(folder, name, ui::isDarkTheme() ? u"dark"_s : u"light"_s)));
         trigger(u"Switch light and dark"_s);

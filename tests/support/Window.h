@@ -27,7 +27,8 @@ public:
     void openTab(const QString& title);
     void trigger(const QString& action);
 
-    /// With DREY_SCREENSHOTS set to a folder, saves the window or its dialog there, light and dark.
+    /// Checks that the window or its dialog fits 1280x720, and that Tab reaches all its controls. With
+    /// DREY_SCREENSHOTS set to a folder, saves it there, light and dark.
     void shoot(const QString& name);
 
     Fleet fleet;

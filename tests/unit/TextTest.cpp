@@ -15,6 +15,16 @@ class TextTest : public QObject
     Q_OBJECT
 
 private slots:
+    void localTimeIsQtsAcrossChangesOfOffset()
+    {
+        const QByteArray zone = qgetenv("TZ");
+        // Half an hour of daylight saving, from the first Sunday of October to that of April.
+        qputenv("TZ", "AAA-10:30BBB-11,M10.1.0,M4.1.0");
+        const auto restore = qScopeGuard([&] { zone.isNull() ? qunsetenv("TZ") : qputenv("TZ", zone); });
+        for (qint64 seconds = 1'609'459'200; seconds < 1'640'995'200; seconds += 1777)
+            QCOMPARE(formatTime(fromEpochMs(1000 * seconds)),
+                     QDateTime::fromSecsSinceEpoch(seconds).toString("yyyy-MM-dd HH:mm:ss"));
+    }
     void splitsArgumentsAsAShellDoes()
     {
         QCOMPARE(*splitArguments("--name \"a b c\" --jaas 'x required user=\"u\" password=\"p#1\";'\n"),

@@ -38,6 +38,11 @@ bool sameShape(const Vertex& first, const Vertex& second)
     return first.id == second.id && first.inputs == second.inputs;
 }
 
+bool sameLabel(const Vertex& first, const Vertex& second)
+{
+    return first.name == second.name && first.tasksUp() == second.tasksUp();
+}
+
 } // namespace
 
 GraphView::GraphView()
@@ -58,7 +63,6 @@ GraphView::GraphView()
 
 void GraphView::setJob(const JobView* view, const QString& ifEmpty)
 {
-    m_ifEmpty = ifEmpty;
     std::vector<Vertex> vertices =
         view != nullptr && view->details.value ? view->details.value->vertices : std::vector<Vertex>();
     // A job that waits for slots reports its vertices without their edges.
@@ -68,13 +72,20 @@ void GraphView::setJob(const JobView* view, const QString& ifEmpty)
     for (size_t index = 0; lostEdges && index < vertices.size(); ++index)
         vertices[index].inputs = m_vertices[index].inputs;
     const bool reshaped = !std::ranges::equal(vertices, m_vertices, sameShape);
+    std::vector<Load> loads;
+    for (const Vertex& vertex : vertices)
+        loads.push_back({view->rates.rates(vertex.id), view->wanted(vertex.id)});
+    const bool looksAlike = std::ranges::equal(vertices, m_vertices, sameLabel) &&
+                            std::ranges::equal(loads, m_loads, [](const Load& first, const Load& second) {
+                                return first.wanted == second.wanted && first.rates.busy == second.rates.busy &&
+                                       first.rates.backPressured == second.rates.backPressured;
+                            });
     m_vertices = std::move(vertices);
-    m_loads.clear();
-    for (const Vertex& vertex : m_vertices)
-        m_loads.push_back({view->rates.rates(vertex.id), view->wanted(vertex.id)});
+    m_loads = std::move(loads);
     if (reshaped)
         fit();
-    update();
+    if (std::exchange(m_ifEmpty, ifEmpty) != ifEmpty || !looksAlike)
+        update();
 }
 
 void GraphView::fit()

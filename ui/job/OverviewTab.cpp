@@ -64,6 +64,13 @@ void OverviewTab::refresh(const JobScene& scene)
     }
     m_vertices->setRows(std::move(rows), ifEmpty);
     m_graph->setJob(&view, ifEmpty);
+    // Drawing the charts is most of what an open job costs, so they move only with a reading or an outage.
+    const QString shown = u"%1 %2 %3 %4"_s.arg(scene.ref.job.text(), m_vertices->currentKey())
+                              .arg(scene.operations.size())
+                              .arg(isDarkTheme());
+    const std::pair charted(shown, view.history.series(Measure::State, {}, now()));
+    if (std::exchange(m_charted, charted) == charted && scene.outage.isEmpty() && !view.details.problem)
+        return;
     m_charts->setHistory(&view.history, m_vertices->currentKey(),
                          std::clamp<Millis>(view.history.age() + 5s, 1min, 5min), scene.operations);
 }

@@ -18,6 +18,7 @@ private:
     GraphView* m_graph;
     Table* m_vertices;
     JobCharts* m_charts;
+    std::pair<QString, Series> m_charted; ///< What the charts show, and its newest sample.
 };
 
 } // namespace drey::ui

@@ -41,6 +41,9 @@ Row rowOf(const ClusterMonitor& monitor, const JobStatus& job, const HealthFindi
 /// The jobs in Kubernetes that Flink itself has not been asked about, as their operators report them.
 void addOperatorsJobs(Rows& rows, const std::vector<ClusterMonitor*>& monitors)
 {
+    if (std::ranges::none_of(monitors,
+                             [](const ClusterMonitor* each) { return each->cluster()->profile().isContext(); }))
+        return;
     QSet<JobId> heard;
     for (const ClusterMonitor* monitor : monitors) {
         for (const JobStatus& job : monitor->snapshot().jobs)
@@ -90,10 +93,30 @@ JobList::JobList(const char* name, Console& console, bool namesClusters)
 
 void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
 {
+    QStringList clusters;
+    for (const ClusterMonitor* monitor : monitors)
+        clusters << monitor->cluster()->profile().id;
+    if (std::exchange(m_clusters, clusters) != clusters || !m_listing.isRunning())
+        restart(m_listing, list(clusters));
+}
+
+Task<> JobList::list(QStringList clusters)
+{
+    constexpr Millis slice = 8ms;
     Rows alive;
     Rows ended;
     QList<ClusterSnapshot::Link> links;
-    for (const ClusterMonitor* monitor : monitors) {
+    Instant pauseAt = now() + slice;
+    bool isLong = false;
+    for (const QString& cluster : clusters) {
+        if (now() > pauseAt) {
+            AWAIT(delay(1ms));
+            pauseAt = now() + slice;
+            isLong = true;
+        }
+        const ClusterMonitor* monitor = m_console.fleet().monitor(cluster);
+        if (monitor == nullptr)
+            continue;
         links << monitor->snapshot().link;
         for (const JobStatus& job : monitor->snapshot().jobs)
             (job.summary.state.hasEnded() && !job.summary.state.isFailed() ? ended : alive)
@@ -102,7 +125,8 @@ void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
                     m_console.fleet().health().findings(monitor->cluster()->profile().id, job.summary.id)));
     }
     std::ranges::stable_sort(alive, std::greater{}, [](const Row& row) { return row.cells.back().value; });
-    addOperatorsJobs(alive, monitors);
+    if (clusters.size() > 1)
+        addOperatorsJobs(alive, m_console.fleet().monitors());
     std::ranges::move(ended, std::back_inserter(alive));
     QString ifEmpty = u"No job is known, because no cluster answers. Add a cluster, or start the local one."_s;
     if (links.contains(ClusterSnapshot::Link::Connecting))
@@ -111,8 +135,11 @@ void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
         ifEmpty = u"No jobs. Submit one, or drop a jar here."_s;
     else if (isColumnHidden(1))
         ifEmpty = u"No job is known, because the cluster does not answer."_s;
+    if (isLong)
+        AWAIT(delay(1ms));
     setRows(std::move(alive), ifEmpty);
-    m_console.setMarked(selectedKeys());
+    if (!isLong || isVisible())
+        m_console.setMarked(selectedKeys());
 }
 
 } // namespace drey::ui

@@ -14,7 +14,12 @@ public:
     void setClusters(const std::vector<ClusterMonitor*>& monitors);
 
 private:
+    /// Thousands of rows are made in slices, between which the window answers.
+    Task<> list(QStringList clusters);
+
     Console& m_console;
+    QStringList m_clusters;
+    Task<> m_listing;
 };
 
 } // namespace drey::ui

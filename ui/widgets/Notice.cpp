@@ -26,10 +26,10 @@ Notice::Notice(const char* name, Look look)
 
 void Notice::set(const Badge& badge, const QString& text)
 {
-    m_badge = badge;
+    if (std::exchange(m_badge, badge) != badge)
+        update();
     m_text->setText(text);
     setHidden(text.isEmpty());
-    update();
 }
 
 void Notice::paintEvent(QPaintEvent*)
