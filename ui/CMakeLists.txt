@@ -4,7 +4,7 @@ target_link_libraries(drey_ui PUBLIC drey_core Qt6::Widgets Qt6::DBus PRIVATE Qt
 
 set(icons
     archive arrow-clockwise arrow-counterclockwise arrow-up-circle arrows-angle-expand bookmark-plus boxes
-    check-circle-fill check-lg chevron-down chevron-up circle-fill dash-circle download exclamation-triangle-fill
+    check-circle-fill chevron-up circle-fill dash-circle download exclamation-triangle-fill
     flag folder2-open fullscreen hdd-stack hourglass-split keyboard file-earmark-text cpu info-circle journal-text life-preserver list-task lock
     moon pause-circle pencil play-fill plus-lg question-circle search slash-circle stop-fill three-dots trash3
     upload wifi-off x-circle-fill x-lg x-octagon zoom-in zoom-out)

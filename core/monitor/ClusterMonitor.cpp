@@ -22,10 +22,10 @@ constexpr int roundBudget = 37;
 
 } // namespace
 
-ClusterMonitor::ClusterMonitor(ClusterPtr cluster) : m_cluster(std::move(cluster))
+ClusterMonitor::ClusterMonitor(ClusterPtr cluster, Millis after) : m_cluster(std::move(cluster))
 {
     if (!m_cluster->profile().isContext())
-        restart(m_polling, m_cluster->profile().isYarn() ? pollYarn() : poll());
+        restart(m_polling, m_cluster->profile().isYarn() ? pollYarn() : poll(after));
     else
         followSite();
 }
@@ -120,9 +120,9 @@ Millis ClusterMonitor::interval() const
     return std::clamp(cached, least, 5 * least);
 }
 
-Task<> ClusterMonitor::poll()
+Task<> ClusterMonitor::poll(Millis after)
 {
-    AWAIT(delay(0ms));
+    AWAIT(m_nextRound.wait(after));
     for (int failures = 0;;) {
         const auto read = AWAIT(readJobs());
         Millis pause = interval();

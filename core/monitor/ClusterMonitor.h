@@ -20,7 +20,8 @@ public:
     /// What is on screen beyond the job list and the watched job's graph, and so worth asking for.
     enum class Detail { None, TaskManagers, Exceptions, Configuration };
 
-    explicit ClusterMonitor(ClusterPtr cluster);
+    /// The first round comes `after` that long, so that many monitors need not keep step.
+    explicit ClusterMonitor(ClusterPtr cluster, Millis after = {});
 
     [[nodiscard]] const ClusterPtr& cluster() const { return m_cluster; }
     [[nodiscard]] const ClusterSnapshot& snapshot() const { return m_snapshot; }
@@ -47,7 +48,7 @@ private:
     /// A Kubernetes context has no jobs of its own, and is watched instead of polled.
     void followSite();
     Task<> pollYarn();
-    Task<> poll();
+    Task<> poll(Millis after);
     Task<Result<>> readJobs();
     Task<> readWatched(std::shared_ptr<Watched> watched);
     Task<> readClusterFacts();

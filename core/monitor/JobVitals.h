@@ -43,7 +43,7 @@ struct JobVitals {
     Observed<JobDetails> details;
     RateTracker load; ///< Means over `window`.
     Millis window{};
-    QHash<QString, VertexVitals> vertices;
+    QMap<QString, VertexVitals> vertices;
     Observed<CheckpointStats> checkpoints;
     Observed<CheckpointConfig> checkpointConfig;
     /// Newest first, without stack traces.

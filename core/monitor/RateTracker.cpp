@@ -53,6 +53,12 @@ void RateTracker::update(const JobDetails& job, Instant at, Millis window)
     }
 }
 
+VertexRates RateTracker::rates(const QString& vertex) const
+{
+    const auto track = m_tracks.find(vertex);
+    return track == m_tracks.end() ? VertexRates() : track->rates;
+}
+
 void RateTracker::take(Track& track, const Vertex& vertex, const JobDetails& job, Instant at, Millis window)
 {
     const Millis longestHold = holdFor(window);

@@ -2,7 +2,7 @@
 
 #include "core/flink/Job.h"
 
-#include <QHash>
+#include <QMap>
 
 #include <deque>
 
@@ -26,7 +26,7 @@ class RateTracker
 public:
     /// Flink books long idle and back-pressured spells only every five seconds, so a shorter window is noisy.
     void update(const JobDetails& job, Instant at, Millis window = 8s);
-    [[nodiscard]] VertexRates rates(const QString& vertex) const { return m_tracks.value(vertex).rates; }
+    [[nodiscard]] VertexRates rates(const QString& vertex) const;
 
 private:
     struct Reading {
@@ -44,7 +44,8 @@ private:
     static void take(Track& track, const Vertex& vertex, const JobDetails& job, Instant at, Millis window);
 
     std::optional<Instant> m_transition;
-    QHash<QString, Track> m_tracks;
+    /// A QHash starts with room for 48, which is most of a small job's memory.
+    QMap<QString, Track> m_tracks;
 };
 
 } // namespace drey

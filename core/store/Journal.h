@@ -70,7 +70,7 @@ public:
     explicit Journal(Database& database) : m_database(database) {}
 
     /// Adds a record. If it is pending, the job's pending operation must be none or the one in `supersedes`,
-    /// which then ends; otherwise the error is a Conflict.
+    /// which then ends, and none may have continued its former job since the request. Else it is a Conflict.
     Task<Result<OperationRecord>> add(OperationRecord record, QString supersedes = {});
 
     /// Stores the record's verdict, reason, job and state, with `step` if there is one. The error is a Conflict

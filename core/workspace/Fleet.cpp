@@ -150,6 +150,7 @@ void Fleet::matchClusters()
     const std::vector<ClusterPtr> wanted = clustersToMonitor();
     auto former = std::exchange(m_monitors, {});
     m_ordered.clear();
+    int added = 0;
     for (const ClusterPtr& cluster : wanted) {
         const QString& id = cluster->profile().id;
         // What was seen at another URL says nothing about this one.
@@ -157,9 +158,9 @@ void Fleet::matchClusters()
                           former[id]->cluster() == cluster;
         if (same) {
             m_monitors[id] = std::move(former[id]);
-
         } else {
-            m_monitors[id] = std::make_unique<ClusterMonitor>(cluster);
+            m_monitors[id] =
+                std::make_unique<ClusterMonitor>(cluster, added++ * 10ms % m_workspace.pace().round);
             connect(m_monitors[id].get(), &ClusterMonitor::updated, this, [this] {
                 // Among many clusters, one or another has news all the time.
                 announce(std::clamp<Millis>(5ms * std::ssize(m_ordered), 10ms, 1s));

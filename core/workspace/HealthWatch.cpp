@@ -1,6 +1,7 @@
 #include "core/workspace/HealthWatch.h"
 
 #include "core/base/Format.h"
+#include "core/base/Slices.h"
 
 namespace drey {
 
@@ -70,9 +71,12 @@ Task<> HealthWatch::keepJudging()
     while (true) {
         AWAIT(delay(m_workspace.pace().round));
         QHash<QString, HealthFindings> all;
-        for (const ClusterMonitor* monitor : m_monitors) {
-            judge(*monitor, all);
-            m_recorder.look(*monitor);
+        Slices slices;
+        // The list may change in a pause.
+        for (size_t index = 0; index < m_monitors.size(); ++index) {
+            judge(*m_monitors[index], all);
+            m_recorder.look(*m_monitors[index]);
+            AWAIT(slices.pauseIfDue());
         }
         m_findings = all;
         AWAIT(m_recorder.flush());

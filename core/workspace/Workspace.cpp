@@ -51,7 +51,7 @@ void Workspace::adopt(const Profile& profile)
     // switches.
     for (const ClusterPtr& each :
          profile.origin == Profile::Origin::Discovered ? QList<ClusterPtr>() : m_clusters.values()) {
-        const Profile old = each->profile();
+        const Profile& old = each->profile();
         if (old.rootId() == profile.id &&
             (old.isGroup() || profile.isGroup() || old.origin == Profile::Origin::Discovered)) {
             each->setReadOnly(profile.readOnly);

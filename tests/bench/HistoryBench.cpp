@@ -72,7 +72,7 @@ private slots:
         TRY_HAS(window.text("vertices"), "Step", 10);
         window.openTab("Charts");
         pass(1s);
-        auto* chart = qobject_cast<ui::TimeChart*>(window.visible("Throughput"));
+        auto* chart = qobject_cast<ui::TimeChart*>(window.visible("Records per second"));
         QVERIFY(chart != nullptr);
         QList<double> times;
         for (const Millis range :

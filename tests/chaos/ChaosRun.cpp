@@ -73,7 +73,7 @@ QStringList ChaosRun::nextCommand()
 
 ChaosRun::Mishap ChaosRun::anyMishap()
 {
-    return m_dice.chance(50) ? Mishap::None : m_dice.chance(75) ? Mishap::Kill : Mishap::FullDisk;
+    return m_dice.chance(50) ? Mishap::None : m_dice.chance(70) ? Mishap::Kill : Mishap::FullDisk;
 }
 
 void ChaosRun::setReadOnly(bool isReadOnly)

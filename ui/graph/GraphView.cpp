@@ -3,6 +3,7 @@
 #include "core/base/Format.h"
 #include "ui/theme/Theme.h"
 #include "ui/widgets/Build.h"
+#include "ui/widgets/TextLine.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -50,7 +51,7 @@ GraphView::GraphView()
     setObjectName("graph");
     setAccessibleName(u"Job graph"_s);
     setProperty("role", "card");
-    setFocusPolicy(Qt::ClickFocus);
+    setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(116);
     const auto zoomBy = [this](double factor) { return [this, factor] { zoom(factor, rect().center()); }; };
     setLayout(padded(
@@ -152,6 +153,8 @@ void GraphView::paintEdges(QPainter& painter) const
                 continue;
             const QPolygonF route = transform().map(edge.route);
             const double head = std::clamp(8 * m_scale, 3.0, 8.0);
+            if (!route.boundingRect().adjusted(-head, -head, head, head).intersects(rect()))
+                continue;
             painter.drawPolyline(route);
             painter.drawPolygon(QList<QPointF>{route.last(), route.last() + QPointF(-head, head / 2),
                                                route.last() + QPointF(-head, -head / 2)});
@@ -176,7 +179,7 @@ void GraphView::paintVertex(QPainter& painter, size_t index) const
         tasks += u" → %1"_s.arg(*load.wanted);
     const QString loadText = isHeldBack(load.rates) ? "back pressure "_L1 + percent(load.rates.backPressured)
                                                     : "busy "_L1 + percent(load.rates.busy);
-    QStringList lines{singleLine(vertex.name), tasks, loadText};
+    QStringList lines{vertex.name, tasks, loadText};
     lines = lines.mid(0, std::min(3, static_cast<int>(box.height() / 13)));
     const QRectF inside = box.adjusted(m_scale * 8, m_scale * 5, -m_scale * 8, -m_scale * 5);
     for (qsizetype line = 0; line < lines.size(); ++line) {
@@ -186,10 +189,9 @@ void GraphView::paintVertex(QPainter& painter, size_t index) const
         painter.setFont(text);
         painter.setPen(colours().text);
         const double height = inside.height() / static_cast<double>(lines.size());
-        painter.drawText(
-            QRectF(inside.left(), inside.top() + static_cast<double>(line) * height, inside.width(), height),
-            Qt::AlignCenter | Qt::TextDontClip,
-            painter.fontMetrics().elidedText(lines[line], Qt::ElideMiddle, qRound(inside.width())));
+        drawTextLine(painter,
+                     {inside.left(), inside.top() + static_cast<double>(line) * height, inside.width(), height},
+                     Qt::AlignHCenter, lines[line], Qt::ElideMiddle);
     }
 }
 

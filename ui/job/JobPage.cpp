@@ -78,9 +78,10 @@ void JobPage::refresh()
     showHeading(*monitor, ref);
 
     const HealthFindings findings = m_console.fleet().health().findings(ref.cluster, ref.job);
-    m_tabs->setTabIcon(healthTab, findings.empty()
-                                      ? QIcon()
-                                      : icon(badgeOf(findings.front()).icon, badgeOf(findings.front()).tone));
+    // A tab's new icon repaints the whole page.
+    const Badge health = findings.empty() ? Badge() : badgeOf(findings.front());
+    if (std::exchange(m_health, health) != health)
+        m_tabs->setTabIcon(healthTab, findings.empty() ? QIcon() : icon(health.icon, health.tone));
 
     JobScene scene{ref, monitor->cluster(), monitor->snapshot(), *monitor->view(ref.job), {}, {}};
     const JobStatus* listed = scene.cluster.job(ref.job);

@@ -24,6 +24,7 @@ private:
     QLabel* m_facts;
     Notice* m_outage;
     QTabWidget* m_tabs;
+    Badge m_health;
     OperationPanel* m_operation;
     QWidget* m_resource;
 };

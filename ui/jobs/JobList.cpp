@@ -1,5 +1,6 @@
 #include "ui/jobs/JobList.h"
 
+#include "core/base/Slices.h"
 #include "ui/kubernetes/ResourceText.h"
 
 namespace drey::ui {
@@ -102,18 +103,12 @@ void JobList::setClusters(const std::vector<ClusterMonitor*>& monitors)
 
 Task<> JobList::list(QStringList clusters)
 {
-    constexpr Millis slice = 8ms;
     Rows alive;
     Rows ended;
     QList<ClusterSnapshot::Link> links;
-    Instant pauseAt = now() + slice;
-    bool isLong = false;
+    Slices slices;
     for (const QString& cluster : clusters) {
-        if (now() > pauseAt) {
-            AWAIT(delay(1ms));
-            pauseAt = now() + slice;
-            isLong = true;
-        }
+        AWAIT(slices.pauseIfDue());
         const ClusterMonitor* monitor = m_console.fleet().monitor(cluster);
         if (monitor == nullptr)
             continue;
@@ -135,10 +130,9 @@ Task<> JobList::list(QStringList clusters)
         ifEmpty = u"No jobs. Submit one, or drop a jar here."_s;
     else if (isColumnHidden(1))
         ifEmpty = u"No job is known, because the cluster does not answer."_s;
-    if (isLong)
-        AWAIT(delay(1ms));
+    AWAIT(slices.pauseIfDue());
     setRows(std::move(alive), ifEmpty);
-    if (!isLong || isVisible())
+    if (isVisible())
         m_console.setMarked(selectedKeys());
 }
 

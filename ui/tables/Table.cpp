@@ -1,7 +1,7 @@
 #include "ui/tables/Table.h"
 
-#include "core/base/Format.h"
 #include "ui/widgets/Build.h"
+#include "ui/widgets/TextLine.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -107,9 +107,7 @@ public:
         const bool atRight = m_model->columnAt(index.column()).kind == Column::Kind::Figure;
         painter->setFont(cell.isFigure ? monoFont() : option.font);
         painter->setPen(colours().of(cell.tone));
-        painter->drawText(
-            rect, Qt::AlignVCenter | (atRight ? Qt::AlignRight : Qt::AlignLeft),
-            painter->fontMetrics().elidedText(singleLine(cell.text), option.textElideMode, rect.width()));
+        drawTextLine(*painter, rect, atRight ? Qt::AlignRight : Qt::AlignLeft, cell.text, option.textElideMode);
         painter->restore();
     }
 
@@ -239,6 +237,15 @@ void Table::selectionChanged(const QItemSelection& selected, const QItemSelectio
     QTreeView::selectionChanged(selected, deselected);
     if (!m_isUpdating)
         emit chosen(currentKey());
+}
+
+void Table::dataChanged(const QModelIndex& first, const QModelIndex& last, const QList<int>& roles)
+{
+    // Qt would work out where each of the rows lies, in sight or not.
+    if (last.row() - first.row() > 100)
+        viewport()->update();
+    else
+        QTreeView::dataChanged(first, last, roles);
 }
 
 void Table::paintEvent(QPaintEvent* event)

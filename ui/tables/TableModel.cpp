@@ -3,6 +3,8 @@
 #include "core/base/Format.h"
 #include "ui/widgets/Build.h"
 
+#include <QThreadPool>
+
 namespace drey::ui {
 
 Cell Cell::figure(std::optional<double> value, const QString& text)
@@ -88,16 +90,20 @@ void TableModel::setRows(Rows rows)
     for (Entry& entry : m_entries) {
         const size_t place = places.take(entry.row.key);
         changed = changed || entry.place != place || entry.row != rows[place];
-        entry = {std::move(rows[place]), place};
+        std::swap(entry.row, rows[place]);
+        entry.place = place;
     }
     if (changed)
         emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
-    if (places.isEmpty())
-        return;
-    beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(places.size()) - 1);
-    for (const size_t place : std::as_const(places))
-        m_entries.push_back({std::move(rows[place]), place});
-    endInsertRows();
+    if (!places.isEmpty()) {
+        beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(places.size()) - 1);
+        for (const size_t place : std::as_const(places))
+            m_entries.push_back({std::move(rows[place]), place});
+        endInsertRows();
+    }
+    // Freeing the former rows takes as long as all the rest.
+    if (rows.size() > 1000)
+        QThreadPool::globalInstance()->start([former = std::move(rows)] {});
 }
 
 const Cell& TableModel::cellAt(const QModelIndex& index) const

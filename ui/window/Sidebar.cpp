@@ -9,6 +9,8 @@ namespace drey::ui {
 namespace {
 
 constexpr size_t mostJobsListed = 12;
+/// With more clusters, only the open one lists its jobs.
+constexpr size_t mostUnfolded = 20;
 
 void addJobs(Rows& rows, const Console& console, const ClusterMonitor& monitor)
 {
@@ -87,7 +89,8 @@ void Sidebar::refresh()
         Cell cell = clusterCell(*monitor);
         cell.indent = profile.origin == Profile::Origin::Discovered ? 12 : 0;
         rows.push_back({place.key(), {cell}});
-        addJobs(rows, m_console, *monitor);
+        if (m_console.fleet().monitors().size() <= mostUnfolded || m_console.place().ref.cluster == profile.id)
+            addJobs(rows, m_console, *monitor);
     }
     m_places->setRows(std::move(rows));
     m_places->select(current);

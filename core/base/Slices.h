@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/Async.h"
+
+namespace drey {
+
+/// Cuts long work on the main thread into slices, between which the window answers.
+class Slices
+{
+public:
+    /// Anything may have changed after a pause.
+    Task<> pauseIfDue()
+    {
+        if (now() - m_start < 8ms)
+            co_return;
+        AWAIT(delay(1ms));
+        m_start = now();
+    }
+
+private:
+    Instant m_start = now();
+};
+
+} // namespace drey
