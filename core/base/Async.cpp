@@ -32,6 +32,8 @@ Task<> Alarm::wait(Millis atMost)
     m_open = gate.opener();
     QTimer timer;
     timer.setSingleShot(true);
+    // Coarse timers gather at round instants, and hundreds of monitors would wake as one.
+    timer.setTimerType(Qt::PreciseTimer);
     QObject::connect(&timer, &QTimer::timeout, m_open);
     timer.start(m_rung ? 0ms : std::max(atMost, 0ms));
     AWAIT(gate.wait());

@@ -77,14 +77,16 @@ private slots:
         QList<double> times;
         for (const Millis range :
              {Millis(15min), Millis(1h), Millis(6h), Millis(24h), Millis(7 * 24h), Millis(30 * 24h)}) {
+            window.choose("chartRange", "Last 1 min");
             chart->setHover(now() - std::min<Millis>(range, hours * 1h) / 2);
+            pass(300ms);
+            QVERIFY(chart->readings().first().endsWith(u'–'));
             QElapsedTimer clock;
             clock.start();
             window.choose("chartRange", "Last " + formatAge(range));
             QVERIFY(eventually([&] { return !chart->readings().first().endsWith(u'–'); }));
             window.main.repaint();
             times << elapsedMs(clock);
-            pass(200ms);
         }
         window.shoot("history");
         report("quickest range drawn", quantile(times, 0), "ms");

@@ -52,6 +52,9 @@ void ChartsTab::refresh(const JobScene& scene)
         m_past.get(scene.source, u"%1 %2 %3 %4"_s.arg(job, vertex).arg(chosen.count()).arg(isSpanKnown), 20s,
                    reading(vertex, span));
     m_problem->set(Badge::warning(), past.problem ? past.problem->message : QString());
+    // Another range of the same figures is drawn once, when it has been read.
+    if (std::exchange(m_shown, job + vertex) == job + vertex && !past.triedAt)
+        return;
     m_charts->setHistory(&scene.view.history, vertex, span, scene.operations, past.value.value_or(JobPast()));
 }
 

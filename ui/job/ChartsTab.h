@@ -19,6 +19,7 @@ private:
     QComboBox* m_range;
     Notice* m_problem;
     JobCharts* m_charts;
+    QString m_shown; ///< The job and the vertex.
     Reading<JobPast> m_past;
     /// How far back the job's stored past reaches, up to a day.
     Reading<JobPast> m_reach;
