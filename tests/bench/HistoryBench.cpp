@@ -88,7 +88,7 @@ private slots:
             window.main.repaint();
             times << elapsedMs(clock);
         }
-        window.shoot("history");
+        window.shoot("long-history");
         report("quickest range drawn", quantile(times, 0), "ms");
         report("slowest range drawn", quantile(times, 1), "ms");
     }

@@ -15,6 +15,12 @@ QByteArrayList statusOf(qint64 process)
     return line.mid(line.lastIndexOf(')') + 2).split(' ');
 }
 
+double mappedMb(qint64 process, const QString& field)
+{
+    const QString summary = QString::fromLatin1(contentOf(u"/proc/%1/smaps_rollup"_s.arg(process)));
+    return QRegularExpression(uR"(\n%1: +(\d+))"_s.arg(field)).match(summary).captured(1).toDouble() * 1024 / 1e6;
+}
+
 } // namespace
 
 double cpuSeconds(qint64 process)
@@ -26,8 +32,12 @@ double cpuSeconds(qint64 process)
 
 double memoryMb(qint64 process)
 {
-    const QString summary = QString::fromLatin1(contentOf(u"/proc/%1/smaps_rollup"_s.arg(process)));
-    return QRegularExpression(uR"(\nPss: +(\d+))"_s).match(summary).captured(1).toDouble() * 1024 / 1e6;
+    return mappedMb(process, u"Pss"_s);
+}
+
+double residentMb(qint64 process)
+{
+    return mappedMb(process, u"Rss"_s);
 }
 
 QList<qint64> familyOf(qint64 process)
@@ -73,7 +83,7 @@ StallMeter::StallMeter()
 void StallMeter::report() const
 {
     test::report(u"longest stall"_s, quantile(m_gaps, 1), u"ms"_s);
-    test::report(u"99th percentile of the stalls"_s, quantile(m_gaps, 0.99), u"ms"_s);
+    test::report(u"stalls over 50 ms"_s, static_cast<double>(std::ranges::count_if(m_gaps, [](double gap) { return gap > 50; })));
 }
 
 } // namespace drey::test

@@ -11,6 +11,8 @@ namespace drey::test {
 double cpuSeconds(qint64 process);
 /// The proportional set size, in millions of bytes.
 double memoryMb(qint64 process);
+/// The resident set size, which counts shared libraries in full.
+double residentMb(qint64 process);
 /// The process and all that descend from it.
 QList<qint64> familyOf(qint64 process);
 

@@ -62,12 +62,13 @@ private slots:
             profiles += u"  - {name: cluster-%1, url: \"%2\"}\n"_s.arg(QUrl(url).port()).arg(url).toUtf8();
         Sandbox sandbox{Pace()};
         put(sandbox.options.folders.config + "/profiles.yaml", profiles);
+        QElapsedTimer clock;
+        clock.start();
         Window window(sandbox);
         window.main.resize(1600, 900);
         QCoreApplication::processEvents();
         const qint64 self = QCoreApplication::applicationPid();
-        QElapsedTimer clock;
-        clock.start();
+        report("time to the first paint", elapsedMs(clock), "ms");
         const StallMeter stalls;
         QVERIFY(eventually([&] { return rowsOf(window, "allJobs") == 25 * size; }, 60s));
         report("time to list every job", elapsedMs(clock), "ms");
@@ -83,7 +84,8 @@ private slots:
         stalls.report();
         report("CPU in the second minute", cpuSeconds(self) - cpu, "s");
         report("memory", memoryMb(self), "MB");
-        window.shoot("fleet");
+        report("resident memory", residentMb(self), "MB");
+        window.shoot("many-clusters");
         QCOMPARE(window.text("allJobs").count("Unreachable"), 25 * size / 10);
     }
 

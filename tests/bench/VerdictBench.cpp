@@ -33,10 +33,12 @@ private slots:
             while (flink.running(job) != u"1 1 %1 1"_s.arg(wanted) && now() < end)
                 pass(20ms);
             const Instant shown = now();
+            QVERIFY(shown < end);
             const OperationRecord record = sandbox.verdictOf(id);
             VERIFY_HAS(textOf(record), "converged");
-            delays << static_cast<double>((now() - shown).count());
+            delays << static_cast<double>((*record.endedAt - shown).count());
         }
+        report("shortest delay of the verdict", quantile(delays, 0), "ms");
         report("median delay of the verdict", quantile(delays, 0.5), "ms");
         report("longest delay of the verdict", quantile(delays, 1), "ms");
     }

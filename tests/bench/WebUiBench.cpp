@@ -119,6 +119,7 @@ struct Viewer {
         report(name + ", CPU", cpuSeconds(mainProcess()) - cpuBefore.first, "s");
         report(name + ", CPU of all its processes", sumOf(cpuSeconds) - cpuBefore.second, "s");
         report(name + ", memory", memoryMb(mainProcess()), "MB");
+        report(name + ", resident memory", residentMb(mainProcess()), "MB");
         report(name + ", memory of all its processes", sumOf(memoryMb), "MB");
     }
 

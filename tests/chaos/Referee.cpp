@@ -165,6 +165,9 @@ void Referee::checkSavepoints(const QString& recorded)
                                                  write.json()["triggerId"].toString()));
             return !result || result->isDone;
         });
+        // Flink does not know a request that was dropped.
+        if (result ? !result->isDone : !result.error().isAnswer())
+            foul(u"The cluster does not say what became of a savepoint"_s);
         if (!result || result->path.isEmpty())
             continue;
         m_savepoints << canonicalStatePath(result->path);
@@ -182,6 +185,7 @@ void Referee::checkRestore(const Request& run)
         return foul(u"A silent start from empty state"_s);
     const QString newest =
         m_command.first() == "recover"_L1 ? m_newestPoint : m_savepoints.value(0, u"its savepoint"_s);
+    ++tally[newest.isEmpty() ? u"restores with no newest point to compare"_s : u"restores compared"_s];
     if (!newest.isEmpty() && canonicalStatePath(path) != newest)
         foul(u"A start from %1, not from %2"_s.arg(path, newest));
 }
@@ -195,8 +199,8 @@ void Referee::noteNewestPoint()
     const Checkpoint newest =
         std::ranges::max(stats.latestCompleted.value_or(Checkpoint()),
                          stats.latestSavepoint.value_or(Checkpoint()), {}, &Checkpoint::id);
-    const bool isFinal = jobs.front().state.hasEnded() && !newest.path.isEmpty();
-    m_newestPoint = isFinal ? canonicalStatePath(newest.path) : QString();
+    const QString path = newest.path.isEmpty() && stats.restored ? stats.restored->path : newest.path;
+    m_newestPoint = jobs.front().state.hasEnded() && !path.isEmpty() ? canonicalStatePath(path) : QString();
 }
 
 void Referee::checkAftermath()

@@ -58,6 +58,11 @@ private slots:
         for (const auto& [name, count] : m_tally.asKeyValueRange())
             qInfo("%d × %s", count, qPrintable(name));
         m_flink.reset();
+        // Drey would commit no foul if it did nothing.
+        int converged = 0;
+        for (const QString& name : m_tally.keys().filter("converged"))
+            converged += m_tally[name];
+        QVERIFY(m_tally["runs"] < 10 || converged >= m_tally["runs"] * 3 / 2);
     }
 };
 

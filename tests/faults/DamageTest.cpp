@@ -101,6 +101,23 @@ private slots:
         }
     }
 
+    void aDiskThatFillsMidwayHoldsTheNextWriteBack()
+    {
+        std::optional<FullDisk> disk;
+        m_flink->after = [&](const Request& request, Reply&) {
+            if (request.is("POST", "/upload") && m_flink->writes() == 1)
+                disk.emplace(0);
+        };
+        const OperationRecord record = submit();
+        disk.reset();
+        VERIFY_HAS(textOf(record), "This verdict is not on record");
+        QCOMPARE(m_flink->count("POST", "/run"), 0);
+        m_sandbox->crash();
+        m_sandbox->resume();
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(record.id)), "converged");
+        QCOMPARE(m_flink->count("POST", "/run"), 1);
+    }
+
     void aFullDiskLosesNoProfileOrPreset()
     {
         Workspace& workspace = m_sandbox->workspace();

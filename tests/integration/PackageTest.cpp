@@ -9,6 +9,10 @@ class PackageTest : public QObject
     QString m_build = QCoreApplication::applicationDirPath() + "/..";
     QString m_prefix = m_sandbox.path("any prefix");
 
+    /// The user's own list of what they installed, which each installation replaces.
+    QString m_manifest = m_build + "/install_manifest.txt";
+    QByteArray m_installed = contentOf(m_manifest);
+
     /// The output, or what went wrong.
     QString run(const QString& program, const QStringList& arguments)
     {
@@ -31,6 +35,8 @@ private slots:
         VERIFY_HAS(run("cmake", {"--install", m_build, "--prefix", m_prefix}), "drey-cli.1.gz");
         m_sandbox.environment.insert("PATH", m_prefix + "/bin:" + qEnvironmentVariable("PATH"));
     }
+
+    void cleanupTestCase() { put(m_manifest, m_installed); }
 
     void theProgramsRunFromThePrefix()
     {
