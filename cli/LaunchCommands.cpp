@@ -57,7 +57,7 @@ Result<Exit> print(const Invocation* call, ClusterForm form)
     form.space = id.contains(u'/')        ? id.section(u'/', 0, 0)
                  : call->has("namespace") ? call->value("namespace")
                                           : u"default"_s;
-    const auto text = form.preview(call->has("operator"));
+    const auto text = form.preview(call->has("operator"), call->has("create-role"));
     TRY(text);
     call->answer({{"manifests", *text}}, text->trimmed().split(u'\n'));
     return Exit::Fine;

@@ -25,7 +25,12 @@ Task<Result<JobPast>> readEvents(Workspace* workspace, Profile cluster, JobId jo
     const HistoryQuery query{historyKeyOf(cluster), past.runs, from, to};
     const auto events = AWAIT(workspace->history().events(query));
     CO_TRY(events);
-    past.events = *events;
+    // Flink stamps a start twice, a moment apart.
+    std::ranges::unique_copy(*events, std::back_inserter(past.events),
+                             [](const JobEvent& newer, const JobEvent& older) {
+                                 return newer.kind == JobEvent::Kind::State && newer.job == older.job &&
+                                        newer.what == older.what && std::chrono::abs(newer.at - older.at) < 1s;
+                             });
     QSet<QString> listed;
     for (const JobId& run : past.runs) {
         const auto records = AWAIT(workspace->journal().onJob(run, cluster.id, cluster.url.toString()));

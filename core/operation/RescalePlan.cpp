@@ -149,6 +149,11 @@ Task<Result<Plan>> Rescale::plan(PlanInput input)
     checkSlots(plan, m_state, *job, *info, *capacity, superseded);
     checkState(plan, m_state, *job, *stats, superseded);
     plan.steps = stepsOf(m_state, *job, checkpoints);
+    // The title names only a few.
+    for (const VertexTarget& target :
+         m_state.targets.size() > 3 ? m_state.targets : std::vector<VertexTarget>())
+        plan.changes << u"%1: %2 → %3"_s.arg(singleLine(target.name, 60), QString::number(target.old),
+                                             QString::number(target.wanted));
     m_lastSeenUp = job->isFullyUp() ? job->answeredAt : std::nullopt;
     co_return plan;
 }

@@ -241,9 +241,10 @@ Task<Result<Report>> reportOnOperation(Workspace* workspace, OperationRecord rec
 Task<Result<Report>> reportOnFleet(Workspace* workspace, std::vector<ClusterPtr> clusters, Instant from)
 {
     Report report = emptyFleetReport(from);
-    std::erase_if(clusters, [workspace](const ClusterPtr& cluster) {
-        return cluster->profile().origin == Profile::Origin::Local &&
-               workspace->localCluster().status().state != LocalCluster::State::Running;
+    // It may run in another Drey.
+    const auto local = AWAIT(workspace->localCluster().route());
+    std::erase_if(clusters, [runs = local.has_value()](const ClusterPtr& cluster) {
+        return cluster->profile().origin == Profile::Origin::Local && !runs;
     });
     AWAIT(fanOut(clusters.size(), 8,
                  [&](size_t index) { return addCluster(&report, workspace, clusters[index]); }));

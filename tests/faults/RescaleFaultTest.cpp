@@ -45,6 +45,15 @@ private slots:
         QCOMPARE(m_flink->writes(), 1);
     }
 
+    void thePlanOfManyTargetsNamesEach()
+    {
+        m_job->vertices.push_back({"Audit"});
+        const Exited planned =
+            m_sandbox->cli({"--url", m_flink->url(), "rescale", "orders", "all=2", "audit=4", "--plan"});
+        VERIFY_HAS(planned.output, "Sink: 1 → 2");
+        VERIFY_HAS(planned.output, "Audit: 1 → 4");
+    }
+
     void aShortfallEndsWithTheCountAndAWayBack()
     {
         m_flink->freeSlots = 3;

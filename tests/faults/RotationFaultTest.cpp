@@ -55,12 +55,7 @@ class RotationFaultTest : public QObject
 private slots:
     void initTestCase()
     {
-        m_pki.makeAuthority("a");
-        m_pki.makeAuthority("b");
-        m_pki.makeLeaf("first", "a");
-        m_pki.makeLeaf("second", "a");
-        m_pki.makeLeaf("foreign", "b");
-        m_pki.trust("trust.p12", "a");
+        m_pki.makeRotationSet();
         m_supervisor.callOnTimeout([this] {
             if (!QFile::remove(m_pki.file("restart")))
                 return;

@@ -37,6 +37,22 @@ private slots:
         QCOMPARE(QTextDocumentFragment::fromHtml(tip).toPlainText(), name);
     }
 
+    void enterPressesTheButtonThatHasTheFocus()
+    {
+        Sandbox sandbox;
+        FakeFlink flink;
+        flink.addJob();
+        flink.settings["state.savepoints.dir"] = "s3://state";
+        Window window(sandbox, {{}, flink.url(), false, "orders"});
+        TRY_HAS(window.text("vertices"), "Enrich", 10);
+        STEP(window.click("Savepoint"));
+        QTRY_VERIFY(window.visible("apply")->isEnabled());
+        window.shoot("savepoint");
+        QTest::keyClick(window.visible("close"), Qt::Key_Return);
+        QVERIFY(window.visible("apply") == nullptr);
+        QVERIFY(sandbox.workspace().operations().all().empty());
+    }
+
     void theListOutlivesACluster()
     {
         Sandbox sandbox;

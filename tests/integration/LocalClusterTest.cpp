@@ -62,6 +62,8 @@ private slots:
                 return sandbox.cli({"--profile", "Local", "jobs"}).json["jobs"][0]["state"] == "RUNNING";
             },
             5min));
+        QCOMPARE(sandbox.cli({"report", "fleet", sandbox.path("fleet.csv")}).exit, 0);
+        VERIFY_HAS(contentOf(sandbox.path("fleet.csv")), "Sample orders");
         const QStringList flink = processesIn(sandbox.path("data"));
         QCOMPARE(flink.size(), 2);
         QCOMPARE(listenersOf(flink), QSet<QByteArray>{"0100007F"});

@@ -79,12 +79,7 @@ class SecretRotationTest : public QObject
 private slots:
     void initTestCase()
     {
-        m_pki.makeAuthority("a");
-        m_pki.makeAuthority("b");
-        m_pki.makeLeaf("first", "a");
-        m_pki.makeLeaf("second", "a");
-        m_pki.makeLeaf("foreign", "b");
-        m_pki.trust("trust.p12", "a");
+        m_pki.makeRotationSet();
         VERIFY_OK(m_plane.start());
         VERIFY_OK(m_node.join(m_plane));
         m_sandbox.environment.insert("KUBECONFIG", m_plane.file("config"));

@@ -40,6 +40,16 @@ void Pki::trust(const QString& store, const QString& authority) const
         store, authority, store.endsWith(".jks"_L1) ? u"JKS"_s : u"PKCS12"_s, password));
 }
 
+void Pki::makeRotationSet() const
+{
+    makeAuthority(u"a"_s);
+    makeAuthority(u"b"_s);
+    makeLeaf(u"first"_s, u"a"_s);
+    makeLeaf(u"second"_s, u"a"_s);
+    makeLeaf(u"foreign"_s, u"b"_s);
+    trust(u"trust.p12"_s, u"a"_s);
+}
+
 QString Pki::sha256(const QString& name) const
 {
     return run(u"openssl x509 -in %1.pem -noout -fingerprint -sha256"_s.arg(name)).section(u'=', 1).trimmed();

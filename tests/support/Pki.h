@@ -23,6 +23,8 @@ public:
                   const QString& usages = u"serverAuth,clientAuth"_s, const QString& key = u"rsa:2048"_s) const;
     /// Adds the authority to a trust store, whose format follows from its extension.
     void trust(const QString& store, const QString& authority) const;
+    /// The leaves "first" and "second" of the authority "a", which trust.p12 holds, and "foreign" of "b".
+    void makeRotationSet() const;
     /// Of NAME.pem.
     [[nodiscard]] QString sha256(const QString& name) const;
 

@@ -17,8 +17,10 @@ bool isControl(const QWidget* widget)
     const auto isAny = [](const QObject* object, std::initializer_list<const char*> classes) {
         return std::ranges::any_of(classes, [=](const char* name) { return object->inherits(name); });
     };
-    // The parts of a control need no stop of their own, and the search has its shortcut on its face.
+    // The parts of a control need no stop of their own. The search has a shortcut, and its field moves its
+    // list.
     return widget->isVisible() && widget->isEnabled() && widget->objectName() != "Search"_L1 &&
+           widget->objectName() != "results"_L1 && widget->objectName() != "argumentPreview"_L1 &&
            isAny(widget, {"QAbstractButton", "QLineEdit", "QComboBox", "QAbstractSpinBox", "QTreeView",
                           "QTabBar", "QPlainTextEdit", "QTextEdit"}) &&
            !isAny(widget->parent(), {"QLineEdit", "QComboBox", "QAbstractSpinBox", "QTabBar"});

@@ -106,6 +106,8 @@ private slots:
         VERIFY_HAS(preview(entered), "execution.savepoint.path: file:/sp");
         VERIFY_HAS(preview(entered), "high-availability.cluster-id: orders");
         QVERIFY(!preview(entered).contains("localhost"));
+        QVERIFY(!preview(entered).contains("RoleBinding"));
+        VERIFY_HAS(entered.preview(false, true).value_or(""), "kind: RoleBinding");
         entered.job.settings["jobmanager.memory.flink.size"] = "2g";
         VERIFY_HAS(preview(entered), "only a part of the JobManager's memory");
     }

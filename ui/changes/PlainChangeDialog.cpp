@@ -14,6 +14,8 @@ PlainChangeDialog::PlainChangeDialog(Console& console, const JobRef& ref, const 
         return;
     QLineEdit* folder = lineEdit("savepointFolder", u"The job's, the profile's or the cluster's own"_s);
     static_cast<QBoxLayout*>(layout())->insertLayout(1, ui::form({{u"Folder"_s, folder}}));
+    setTabOrder(findChild<QWidget*>("apply"), folder);
+    folder->setFocus();
     connect(folder, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_folder = text.trimmed();
         replan();

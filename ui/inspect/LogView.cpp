@@ -69,7 +69,15 @@ LogView::LogView(const std::function<void()>& changed)
     connect(m_search, &QLineEdit::textChanged, this, changed);
     connect(m_follows, &QCheckBox::clicked, this, changed);
     connect(m_view->selectionModel(), &QItemSelectionModel::currentChanged, this,
-            [this](const QModelIndex& line) { m_view->scrollTo(line); });
+            [this](const QModelIndex& line, const QModelIndex& before) {
+                // Taking the focus makes the first line the current one, wherever the user has scrolled.
+                if (before.isValid())
+                    m_view->scrollTo(line);
+                else if (line.row() == 0 && m_view->rowAt(0) > 0)
+                    m_view->selectionModel()->setCurrentIndex(
+                        line.siblingAtRow(m_view->rowAt(m_view->viewport()->height() / 2)),
+                        QItemSelectionModel::NoUpdate);
+            });
     new QShortcut(QKeySequence::Copy, m_view, [this] { copy(); }, Qt::WidgetShortcut);
 }
 

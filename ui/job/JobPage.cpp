@@ -51,6 +51,10 @@ JobPage::JobPage(Console& console)
          m_tabs);
     for (int index = 0; index < 9; ++index)
         new QShortcut(u"Ctrl+%1"_s.arg(index + 1), this, [this, index] { m_tabs->setCurrentIndex(index); });
+    for (const int step : {1, m_tabs->count() - 1})
+        new QShortcut(step == 1 ? QKeySequence::NextChild : QKeySequence::PreviousChild, this, [this, step] {
+            m_tabs->setCurrentIndex((m_tabs->currentIndex() + step) % m_tabs->count());
+        });
     ActionTable& actions = console.actions();
     setLayout(column(
         {row({{column({m_name, row({m_state, {m_facts, 1}}, 12)}, 2), 1},

@@ -192,7 +192,8 @@ Result<ClusterForm> LaunchDialog::entered() const
 
 Result<QString> LaunchDialog::preview() const
 {
-    return entered().and_then([this](const ClusterForm& form) { return form.preview(isForOperator()); });
+    return entered().and_then(
+        [this](const ClusterForm& form) { return form.preview(isForOperator(), m_createsRole->isChecked()); });
 }
 
 void LaunchDialog::follow()

@@ -3,6 +3,7 @@
 #include "ui/theme/Theme.h"
 
 #include <QFileDialog>
+#include <QKeyEvent>
 #include <QMessageBox>
 #include <QSplitter>
 
@@ -25,6 +26,22 @@ QBoxLayout* box(QBoxLayout::Direction direction, std::initializer_list<Item> ite
     }
     return layout;
 }
+
+/// Enter presses the button that has the focus. Qt would press the dialog's default, which changes a cluster.
+template <typename Button>
+class PressedByEnter : public Button
+{
+protected:
+    void keyPressEvent(QKeyEvent* event) override
+    {
+        if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter)
+            Button::keyPressEvent(event);
+        else if (this->menu() != nullptr)
+            this->showMenu();
+        else if (!event->isAutoRepeat())
+            this->click();
+    }
+};
 
 template <typename Widget>
 Widget* named(const char* name)
@@ -136,7 +153,7 @@ QLabel* paragraph(const QString& text, const char* role)
 
 QPushButton* button(const QString& text, const char* name, std::function<void()> pressed)
 {
-    auto* made = named<QPushButton>(name);
+    auto* made = named<PressedByEnter<QPushButton>>(name);
     made->setText(text);
     made->setAutoDefault(false);
     QObject::connect(made, &QPushButton::clicked, made, std::move(pressed));
@@ -146,7 +163,7 @@ QPushButton* button(const QString& text, const char* name, std::function<void()>
 QToolButton* iconButton(const QString& iconName, const QString& purpose, const char* name,
                         std::function<void()> pressed)
 {
-    auto* made = named<QToolButton>(name);
+    auto* made = named<PressedByEnter<QToolButton>>(name);
     made->setIcon(icon(iconName));
     made->setToolTip(purpose);
     made->setAccessibleName(purpose);

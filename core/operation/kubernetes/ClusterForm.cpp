@@ -249,16 +249,19 @@ Result<QJsonObject> ClusterForm::flinkDeployment() const
     return mergePatch(resource.object(), {{"spec", more}});
 }
 
-Result<QString> ClusterForm::preview(bool isForOperator) const
+Result<QString> ClusterForm::preview(bool isForOperator, bool createsRole) const
 {
     if (isForOperator)
         return flinkDeployment().map(
             [](const QJsonObject& object) { return toYaml(maskJson(object).toObject()); });
-    return spec()
-        .and_then([](const JobSpec& made) {
-            return nativeObjectsOf(made.masked(), JobId::orEmpty(QString(32, u'0')));
-        })
-        .map(previewOf);
+    const auto made = spec();
+    TRY(made);
+    const auto objects = nativeObjectsOf(made->masked(), JobId::orEmpty(QString(32, u'0')));
+    TRY(objects);
+    NativeObjects shown =
+        createsRole ? accessObjectsOf(space, serviceAccountOf(made->settings)) : NativeObjects();
+    std::ranges::copy(*objects, std::back_inserter(shown));
+    return previewOf(shown);
 }
 
 } // namespace drey

@@ -37,7 +37,7 @@ struct ClusterForm {
     /// The same cluster for the Apache operator.
     [[nodiscard]] Result<QJsonObject> flinkDeployment() const;
     /// The native objects or the FlinkDeployment in YAML, with secrets masked and a job ID of zeros.
-    [[nodiscard]] Result<QString> preview(bool isForOperator) const;
+    [[nodiscard]] Result<QString> preview(bool isForOperator, bool createsRole = false) const;
 };
 
 } // namespace drey
