@@ -4,9 +4,29 @@
 #include "core/base/Format.h"
 #include "core/base/System.h"
 
+#include <QCoreApplication>
 #include <QFileInfo>
 
 namespace drey {
+
+namespace {
+
+/// Owns the processes that were let go, which an event loop that has ended would never delete.
+QObject* reaper()
+{
+    static QObject* owner = nullptr;
+    if (owner == nullptr) {
+        owner = new QObject;
+        qAddPostRoutine([] {
+            for (QProcess* process : owner->findChildren<QProcess*>())
+                process->waitForFinished(1000);
+            delete std::exchange(owner, nullptr);
+        });
+    }
+    return owner;
+}
+
+} // namespace
 
 ChildProcess::ChildProcess() : m_process(new QProcess)
 {
@@ -16,6 +36,7 @@ ChildProcess::ChildProcess() : m_process(new QProcess)
 ChildProcess::~ChildProcess()
 {
     m_process->disconnect();
+    m_process->setParent(reaper());
     if (m_process->state() == QProcess::NotRunning) {
         m_process->deleteLater();
         return;

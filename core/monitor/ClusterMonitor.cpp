@@ -18,7 +18,7 @@ constexpr Millis leastClockOffset = 15s;
 /// rounds.
 constexpr int listColumnBudget = 32;
 /// Above this many, as with several operations under way, the next round waits, for at most three rounds.
-constexpr int roundBudget = 37;
+constexpr int roundBudget = 35;
 
 } // namespace
 

@@ -3,6 +3,7 @@
 #include "core/base/Files.h"
 
 #include <QBuffer>
+#include <QCoreApplication>
 #include <QSslKey>
 #include <openssl/err.h>
 #include <openssl/x509.h>
@@ -12,6 +13,14 @@ namespace drey {
 namespace {
 
 constexpr qint64 largestTlsFile = 4 << 20;
+
+/// OpenSSL's clean-up at exit would race with Qt's threads, which let go of its state after they count as
+/// ended.
+void keepOpenSslUntilExit()
+{
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
+Q_COREAPP_STARTUP_FUNCTION(keepOpenSslUntilExit)
 
 /// The file's bytes, with PEM brought to the one form that Qt reads: no byte order mark, no stray blanks.
 QByteArray tidied(const QByteArray& bytes)

@@ -97,7 +97,7 @@ private slots:
         QVERIFY(
             eventually([&] { return chart->readings().join(' ').contains(QRegularExpression(R"(\d\d)")); }));
         chart->actions().first()->trigger();
-        QCOMPARE(QGuiApplication::clipboard()->image().size(), chart->size());
+        QCOMPARE(QGuiApplication::clipboard()->image().size(), chart->size() * chart->devicePixelRatio());
         window.shoot("metrics");
 
         STEP(window.trigger("Logs and processes"));

@@ -93,8 +93,11 @@ Exited Sandbox::cli(const QStringList& arguments) const
     process->setProcessEnvironment(line.environment);
     process->start(line.program, line.arguments);
     if (!eventually([&] { return process->state() == QProcess::NotRunning; }, line.deadline) ||
-        process->exitStatus() != QProcess::NormalExit)
+        process->exitStatus() != QProcess::NormalExit || process->exitCode() > 3) {
+        QTest::qFail(("drey-cli hung or crashed: " + process->readAllStandardError()).constData(), __FILE__,
+                     __LINE__);
         return {};
+    }
     const QByteArray output = process->readAllStandardOutput();
     return {process->exitCode(), QJsonDocument::fromJson(output).object(),
             QString::fromUtf8(output + process->readAllStandardError())};

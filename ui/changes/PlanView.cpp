@@ -71,6 +71,9 @@ void PlanView::fill(const std::vector<std::pair<Badge, QString>>& notices, const
     }
     lines->addStretch();
     setWidget(content);
+    // Or their corners would cover the ring of the focus.
+    content->setAutoFillBackground(false);
+    viewport()->setAutoFillBackground(false);
 }
 
 } // namespace drey::ui
