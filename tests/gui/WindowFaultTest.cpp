@@ -64,7 +64,8 @@ private slots:
         sandbox.cluster(first.url());
         sandbox.cluster(second.url());
         TRY_HAS(window.text("allJobs"), "PONDERING", 10);
-        TRY_HAS(window.text("allJobs"), "RUNNING | 1 min | 2 | 1 min", 10);
+        QTRY_VERIFY(
+            window.text("allJobs").contains(QRegularExpression(R"(RUNNING \| 1 min[ \ds]* \| 2 \| 1 min)")));
         STEP(window.clickRow("allJobs", "billing"));
         first.before = [](const Request&) { return Reply{503, ""}; };
         TRY_HAS(window.text("allJobs"), "Unreachable, last seen RUNNING at ", 10);

@@ -20,7 +20,7 @@
 /// Fails the test with the whole text.
 #define VERIFY_HAS(text, part)                                                                                 \
     do {                                                                                                       \
-        const QString& whole = (text);                                                                         \
+        const QString& whole = QString(text);                                                                  \
         QVERIFY2(whole.contains(part), qPrintable(u"\"%1\" is not in: %2"_s.arg(QString(part), whole)));       \
     } while (false)
 
