@@ -18,7 +18,8 @@ QByteArrayList statusOf(qint64 process)
 double mappedMb(qint64 process, const QString& field)
 {
     const QString summary = QString::fromLatin1(contentOf(u"/proc/%1/smaps_rollup"_s.arg(process)));
-    return QRegularExpression(uR"(\n%1: +(\d+))"_s.arg(field)).match(summary).captured(1).toDouble() * 1024 / 1e6;
+    return QRegularExpression(uR"(\n%1: +(\d+))"_s.arg(field)).match(summary).captured(1).toDouble() * 1024 /
+           1e6;
 }
 
 } // namespace
@@ -83,7 +84,8 @@ StallMeter::StallMeter()
 void StallMeter::report() const
 {
     test::report(u"longest stall"_s, quantile(m_gaps, 1), u"ms"_s);
-    test::report(u"stalls over 50 ms"_s, static_cast<double>(std::ranges::count_if(m_gaps, [](double gap) { return gap > 50; })));
+    test::report(u"stalls over 50 ms"_s,
+                 static_cast<double>(std::ranges::count_if(m_gaps, [](double gap) { return gap > 50; })));
 }
 
 } // namespace drey::test
