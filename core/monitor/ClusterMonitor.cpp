@@ -17,8 +17,8 @@ constexpr Millis leastClockOffset = 15s;
 /// The job list's own columns are read only while the client sent fewer requests than this in the last 8
 /// rounds.
 constexpr int listColumnBudget = 32;
-/// Above this many, as with several operations under way, the next round waits, for at most three rounds.
-constexpr int roundBudget = 35;
+/// Above this many, as with several operations under way, the next round waits, for at most four rounds.
+constexpr int roundBudget = 37;
 
 } // namespace
 
@@ -144,7 +144,7 @@ Task<> ClusterMonitor::poll(Millis after)
         emit updated();
         AWAIT(m_nextRound.wait(pause));
         const Millis round = m_cluster->pace().round;
-        for (int waits = 0; waits < 12 && m_cluster->flink().requestsWithin(8 * round) > roundBudget; ++waits)
+        for (int waits = 0; waits < 16 && m_cluster->flink().requestsWithin(8 * round) > roundBudget; ++waits)
             AWAIT(delay(round / 4));
     }
 }

@@ -48,6 +48,8 @@ Result<> SecureFlink::start(const QString& keyStore, const QString& trustStore, 
     const QString rpcPort = freePort();
     for (int index = 0; index <= taskManagers; ++index) {
         const QString name = index == 0 ? u"jm"_s : u"tm-%1"_s.arg(index);
+        // An earlier case may have left it read-only.
+        QFile::remove(m_pki.file(name + "/keystore"));
         const QString keys = put(m_pki.file(name + "/keystore"), contentOf(m_pki.file(keyStore)));
         const QString trust = trustStore.isEmpty()
                                   ? keys
