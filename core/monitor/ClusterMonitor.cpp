@@ -322,7 +322,7 @@ Task<> ClusterMonitor::readListColumns()
     const Instant until = now() + round / 2;
     // However much the watched job and the operations ask, another job has its turn every few rounds.
     bool isTurnOwed = std::ranges::all_of(queue, [&](const JobStatus* job) {
-        return job->summary.id == watched || job->lastCheckpoint.isDue(4 * round);
+        return job->summary.id == watched || job->lastCheckpoint.isDue(6 * round);
     });
     for (JobStatus* job : queue) {
         if (job->vanished)
