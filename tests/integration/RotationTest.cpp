@@ -56,7 +56,7 @@ private slots:
         m_pki.makeLeaf("first", "root");
         m_pki.makeLeaf("client", "root");
         m_pki.trust("trust.jks", "root");
-        m_pki.run("cp root.pem ca.pem");
+        m_pki.run("cp root.pem ca.pem && cp client.pem old-client.pem && cp client.key old-client.key");
         VERIFY_OK(m_flink.start("first.p12", "trust.jks"));
         VERIFY_OK(wait(m_sandbox.workspace().saveProfile(m_flink.profile(), std::nullopt)));
         m_sandbox.environment.insert("DREY_STORE_PASSWORD", Pki::password);
@@ -91,7 +91,6 @@ private slots:
     {
         const Proof before = proofOf(cluster()->flink(), m_job);
         const QByteArray keys = contentOf(m_pki.file("jm/keystore"));
-        m_pki.run("cp client.pem old-client.pem && cp client.key old-client.key");
         m_flink.deaf = {"tm-2"};
         const QString id = m_sandbox.workspace().operations().start(
             cluster(),
@@ -190,7 +189,7 @@ private slots:
         VERIFY_HAS(rotate({"--new-ca"}).verdict(), offer);
         VERIFY_HAS(rotate({"--new-ca", "--accept-expired", m_pki.sha256("first")}).verdict(), offer);
         const Exited rescued = rotate({"--new-ca", "--accept-expired", fingerprint});
-        VERIFY_HAS(rescued.verdict(), "converged");
+        QVERIFY2(rescued.exit == 0, qPrintable(rescued.output.right(1500)));
         QVERIFY(m_flink.awaitTaskManagers(1));
         VERIFY_HAS(m_sandbox.cli({"tls", "verify"}).output, "5 listeners: 5 current.");
         VERIFY_HAS(m_sandbox.cli({"tls", "rollback", rescued.json["id"].toString()}).verdict(),

@@ -14,7 +14,9 @@ SecureFlink::SecureFlink(const Pki& pki) : m_pki(pki), m_port(freePort())
     m_supervisor.callOnTimeout([this] {
         for (const auto& [name, command] : m_commands) {
             const QString request = m_pki.file(name + "/restart");
-            if (QFile::exists(request) && !deaf.contains(name))
+            if (!QFile::exists(request))
+                continue;
+            if (!deaf.contains(name))
                 restart(name);
             QFile::remove(request);
         }
