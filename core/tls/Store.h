@@ -41,5 +41,6 @@ QString nameOf(Store::Role role);
 /// PEM, DER, PKCS#12 or JKS, told apart by content. A wrong password is ErrorKind::Secret, a cipher or format
 /// that cannot be read is Unsupported, and damage is BadInput. `name` is for messages. These two block.
 Result<Store> parseStore(const QByteArray& bytes, const QString& name, const QString& password);
+Result<Store> readStore(const QString& path, const QString& password);
 
 } // namespace drey

@@ -14,7 +14,7 @@ class StoreTest : public QObject
 
     QString read(const QString& name, const QString& password = Pki::password)
     {
-        const auto store = parseStore(contentOf(m_pki.file(name)), m_pki.file(name), password);
+        const auto store = readStore(m_pki.file(name), password);
         if (!store)
             return store.error().message;
         QStringList parts{store->format};
