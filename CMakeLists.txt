@@ -20,6 +20,7 @@ find_package(OpenSSL 3.0 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(tl-expected REQUIRED)
+find_library(MURMURHASH murmurhash REQUIRED)
 
 include(cmake/Targets.cmake)
 

@@ -26,9 +26,10 @@ struct Command {
 
 const std::vector<Command>& commands()
 {
-    static const QString change = u" [--plan] [--timeout SECONDS] [--allow-state-loss] [--keep-state]"_s;
+    static const QString change =
+        u" [--plan] [--timeout SECONDS] [--allow-state-loss] [--allow-reordering] [--keep-state]"_s;
     static const QString job =
-        u" [--class C] [--parallelism N] [--on-cluster] [--allow-non-restored-state] [-D KEY=VALUE]"_s +
+        u" [--class C] [--parallelism N] [--on-cluster] [--py-files PATHS] [--py-requirements FILE] [--allow-non-restored-state] [--claim-mode MODE] [-D KEY=VALUE]"_s +
         change + u" [-- ARGS]"_s;
     static const QString cluster =
         u"--image REF [--flink-version V] [--service-account NAME] [--create-role] [--jobmanager-memory SIZE] [--jobmanager-cpus N] [--taskmanager-memory SIZE] [--taskmanager-cpus N] [--slots N] [--expose TYPE] [--ha] [--state-folder URI] [--storage-access NAME] [--storage-endpoint URL] [--pod-template FILE] [--config FILE] [--operator] [--print]"_s;
@@ -40,7 +41,7 @@ const std::vector<Command>& commands()
         {u"profile remove"_s, u"NAME"_s, u"Forget a cluster and its secrets."_s, removeProfile},
         {u"profile export"_s, u"FILE [NAME...]"_s, u"Write profiles to a file, without secrets."_s,
          exportProfiles},
-        {u"profile import"_s, u"FILE"_s, u"Add the profiles in a file."_s, importProfiles},
+        {u"profile import"_s, u"FILE [--trust ADDRESS]"_s, u"Add the profiles in a file."_s, importProfiles},
         {u"profile test"_s, u"NAME"_s, u"Connect, and name the layer that fails."_s, testProfile},
         {u"jobs"_s, {}, u"List the cluster's jobs, newest first."_s, listJobs},
         {u"submit"_s, u"FILE [--job-id ID] [--from PATH]"_s + job,
@@ -83,8 +84,10 @@ const std::vector<Command>& commands()
          u"List checkpoints and savepoints, newest first, and check them."_s, listRestorePoints},
         {u"recover"_s, u"JOB [--from PATH] [--jar FILE]"_s + job,
          u"Start an ended job again, from its newest usable restore point."_s, recover},
-        {u"upgrade"_s, u"JOB FILE [--to FOLDER]"_s + job,
-         u"Move a job to a new jar through a savepoint, or roll back."_s, upgrade},
+        {u"upgrade"_s,
+         u"JOB FILE [--to FOLDER | --from-checkpoint] [--rollback-jar FILE] [--rollback-class C] [--rollback-args TEXT]"_s +
+             job,
+         u"Move a job to a new jar through a savepoint or its newest checkpoint, or roll back."_s, upgrade},
         {u"storage list"_s, u"URI"_s, u"List a folder of the cluster's storage."_s, listStorage},
         {u"storage upload"_s, u"FILE URI"_s + change, u"Copy a file to the cluster's storage."_s,
          uploadArtifact},
@@ -94,10 +97,12 @@ const std::vector<Command>& commands()
          u"[--warn-days N] [--internal-store STORE] [--rest-store STORE] [--password-file FILE] [--metrics]"_s,
          u"Shake hands with every listener, and say what it serves."_s, verifyListeners},
         {u"tls rotate"_s,
-         u"[--issue-from FILE | --new-ca [--save-ca FILE] | --import FILE | --cert-manager] [--key-file FILE] [--days N] [--side SIDE] [--in-phases] [--password-file FILE] [--accept-expired SHA256]"_s +
+         u"[--issue-from FILE | --new-ca [--save-ca FILE] | --import FILE | --cert-manager] [--key-file FILE] [--days N] [--side SIDE] [--in-phases] [--drop-old-ca] [--password-file FILE] [--accept-expired SHA256]"_s +
              change,
          u"Replace the cluster's certificates, and wait until every listener serves the new ones."_s,
          rotateCertificates},
+        {u"tls finish"_s, u"ID [--password-file FILE]"_s + change,
+         u"End the trust in the CA that a rotation replaced."_s, finishRotation},
         {u"tls rollback"_s, u"ID [--password-file FILE] [--accept-expired SHA256]"_s + change,
          u"Undo a rotation, phase by phase."_s, rollBackCertificates},
         {u"operations resume"_s, u"[--plan] [--timeout SECONDS]"_s,

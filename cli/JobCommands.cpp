@@ -25,6 +25,13 @@ Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar)
             return fail(ErrorKind::BadInput, u"-D takes KEY=VALUE."_s);
         settings[setting.section(u'=', 0, 0)] = setting.section(u'=', 1);
     }
+    if (call->has("py-files"))
+        settings[pythonFilesKey] = call->values("py-files").join(u',');
+    if (call->has("py-requirements"))
+        settings[pythonRequirementsKey] = call->value("py-requirements");
+    const auto claimMode =
+        call->has("claim-mode") ? parseClaimMode(call->value("claim-mode")) : ClaimMode::NoClaim;
+    TRY(claimMode);
     return [=](JobSpec& spec) {
         spec.jar = jar;
         spec.isOnCluster = call->has("on-cluster");
@@ -32,6 +39,8 @@ Result<SpecEdit> specEditOf(const Invocation* call, const QString& jar)
         spec.arguments = call->passedOn().value_or(spec.arguments);
         spec.parallelism = *parallelism > 0 ? *parallelism : spec.parallelism;
         spec.settings.insert(settings);
+        if (call->has("claim-mode"))
+            spec.setClaimMode(*claimMode);
         spec.restorePath = call->value("from");
         spec.allowNonRestoredState = call->has("allow-non-restored-state");
     };

@@ -123,9 +123,17 @@ Answer showPlan(const Invocation* call, ClusterPtr cluster, OperationPtr operati
         lines << u"  %1. %2"_s.arg(QString::number(i + 1), plan->steps[i]);
     for (const QString& change : plan->changes)
         lines << "  "_L1 + change;
+    QJsonArray operators;
+    for (const OperatorFate& each : plan->operators) {
+        operators << QJsonObject{{"id", each.id},
+                                 {"name", each.name},
+                                 {"state", each.kindName()},
+                                 {"size", each.size ? QJsonValue(*each.size) : QJsonValue()}};
+        lines << "  [state] "_L1 + each.text();
+    }
     QJsonArray checks;
     for (const Check& check : plan->checks) {
-        checks << QJsonObject{{"level", levelName(check.level)}, {"text", check.text}};
+        checks << QJsonObject{{"level", levelName(check.level)}, {"code", check.code}, {"text", check.text}};
         lines << u"  [%1] %2"_s.arg(levelName(check.level), check.text);
     }
     call->answer({{"verdict", verdict},
@@ -134,6 +142,7 @@ Answer showPlan(const Invocation* call, ClusterPtr cluster, OperationPtr operati
                   {"plan", QJsonObject{{"title", plan->title},
                                        {"steps", QJsonArray::fromStringList(plan->steps)},
                                        {"checks", checks},
+                                       {"operators", operators},
                                        {"changes", QJsonArray::fromStringList(plan->changes)},
                                        {"patch", plan->patch}}}},
                  lines << verdict + ": "_L1 + reason);
@@ -144,7 +153,9 @@ Answer showPlan(const Invocation* call, ClusterPtr cluster, OperationPtr operati
 
 Answer carryOut(const Invocation* call, ClusterPtr cluster, OperationPtr operation)
 {
-    const Consent consent = call->has("allow-state-loss") ? Consent::ToStateLoss : Consent::None;
+    Consent consent = call->has("allow-state-loss") ? Consent::ToStateLoss : Consent::None;
+    if (call->has("allow-reordering"))
+        consent.levels << Check::Level::Reordering;
     const auto deadline = call->deadline();
     CO_TRY(deadline);
     if (call->has("keep-state"))
@@ -157,7 +168,7 @@ Answer carryOut(const Invocation* call, ClusterPtr cluster, OperationPtr operati
     const OperationRecord record = AWAIT(runner.verdictOf(id, *deadline));
     call->answer(toJson(record), {verdictName(record.verdict) + ": "_L1 + record.reason});
     if (record.isPending())
-        printProgress(u"The operation goes on. Follow it with: drey-cli operations resume"_s);
+        printProgress(u"The operation is still pending. Follow it with: drey-cli operations resume"_s);
     co_return exitOf(record.verdict);
 }
 
@@ -192,11 +203,18 @@ Answer resumeOperations(const Invocation* call)
             followed << record.id;
         }
     }
+    if (!followed.isEmpty())
+        AWAIT(call->workspace().recallRuns());
+    const auto follow = [&] {
+        for (const QString& id : followed) {
+            if (!runner.status(id)->halt)
+                call->workspace().resumeOperation(id);
+        }
+    };
     // The process that follows one now may end before the operation does.
     const QObject context;
-    QObject::connect(&runner, &OperationRunner::refreshed, &context,
-                     [&] { call->workspace().resumeOperations(followed); });
-    call->workspace().resumeOperations(followed);
+    QObject::connect(&runner, &OperationRunner::refreshed, &context, follow);
+    follow();
 
     Exit worst = Exit::Fine;
     for (OperationRecord& record : *records) {
@@ -225,6 +243,7 @@ Task<Result<OperationRecord>> namedOperation(const Invocation* call, bool isPend
 
 Answer abandonOperation(const Invocation* call)
 {
+    AWAIT(call->workspace().loadProfiles());
     const auto record = AWAIT(namedOperation(call, true));
     CO_TRY(record);
     OperationRunner& runner = call->workspace().operations();

@@ -105,14 +105,28 @@ Answer exportProfiles(const Invocation* call)
 
 Answer importProfiles(const Invocation* call)
 {
-    const auto added = AWAIT(call->workspace().importProfiles(call->operands().first()));
-    CO_TRY(added);
+    const auto trusted = parseBaseUrls(call->values("trust").join(u' '));
+    CO_TRY(trusted);
+    const auto import = AWAIT(call->workspace().importProfiles(call->operands().first(), *trusted));
+    CO_TRY(import);
+    QStringList uses;
+    QStringList options;
+    for (const KeyUse& use : import->unconfirmed) {
+        uses << use.text();
+        options << "--trust "_L1 + use.address.adjusted(QUrl::RemoveUserInfo | QUrl::RemovePath)
+                                       .toString(QUrl::FullyEncoded)
+                                       .replace("socks5:"_L1, "http:"_L1);
+    }
+    options.removeDuplicates();
+    if (!uses.isEmpty())
+        co_return fail(ErrorKind::BadInput, u"Nothing was imported. %1 If you trust that, add: %2"_s.arg(
+                                                uses.join(u' '), options.join(u' ')));
     QStringList lines;
-    for (const Profile& profile : *added)
+    for (const Profile& profile : import->added)
         lines << u"Added \"%1\" (%2).%3"_s.arg(profile.name, profile.url.toString(),
                                                profile.usesSecrets() ? u" Enter its secrets in the window."_s
                                                                      : QString());
-    co_return answerWith(call, *added,
+    co_return answerWith(call, import->added,
                          lines.isEmpty() ? QStringList{u"All of these profiles are there already."_s} : lines);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/Commands.h"
 
 #include "cli/Output.h"
+#include "core/base/Arguments.h"
 #include "core/base/Format.h"
 #include "core/operation/Dispose.h"
 #include "core/operation/UploadArtifact.h"
@@ -26,6 +27,22 @@ QString pathIn(const Invocation* call)
 {
     const QString text = call->operands().first();
     return StatePath(text).scheme.isEmpty() ? QFileInfo(text).absoluteFilePath() : text;
+}
+
+Result<UpgradeOptions> upgradeOptionsOf(const Invocation* call)
+{
+    if (call->has("from-checkpoint") && call->has("to"))
+        return fail(ErrorKind::BadInput, u"--from-checkpoint takes no savepoint. Leave --to out."_s);
+    const auto arguments = splitArguments(call->value("rollback-args"));
+    TRY(arguments);
+    if (!call->has("rollback-jar") && !call->has("rollback-class") && !call->has("rollback-args"))
+        return UpgradeOptions{call->has("from-checkpoint")};
+    return UpgradeOptions{call->has("from-checkpoint"), [=](JobSpec& spec) {
+                              spec.jar = call->has("rollback-jar") ? call->value("rollback-jar") : spec.jar;
+                              spec.entryClass =
+                                  call->has("rollback-class") ? call->value("rollback-class") : spec.entryClass;
+                              spec.arguments = call->has("rollback-args") ? *arguments : spec.arguments;
+                          }};
 }
 
 QJsonObject toJson(const RestorePoint& point)
@@ -120,10 +137,15 @@ Answer upgrade(const Invocation* call)
 {
     const auto edit = specEditOf(call, call->operands().last());
     CO_TRY(edit);
+    const auto options = upgradeOptionsOf(call);
+    CO_TRY(options);
     const auto found = AWAIT(namedJob(call));
     CO_TRY(found);
-    const Intent intent{
-        .kind = Intent::Kind::Upgrade, .job = found->summary.id, .folder = call->value("to"), .edit = *edit};
+    const Intent intent{.kind = Intent::Kind::Upgrade,
+                        .job = found->summary.id,
+                        .folder = call->value("to"),
+                        .edit = *edit,
+                        .upgrade = *options};
     co_return AWAIT(carryOut(call, found->cluster, operationFor(*found->cluster, intent)));
 }
 

@@ -25,6 +25,32 @@ Result<RotationRequest> commonRequestOf(const Invocation* call)
     return request;
 }
 
+/// Carries out what `make` gives for the rotation that the operand names, of those that fit.
+Answer followUp(const Invocation* call, decltype(&Rotation::canFinish) fits, decltype(&Rotation::finishOf) make,
+                QString fitting)
+{
+    const auto request = commonRequestOf(call);
+    CO_TRY(request);
+    const auto loaded = AWAIT(call->workspace().loadProfiles());
+    CO_TRY(loaded);
+    const auto read = AWAIT(call->workspace().operations().refresh());
+    CO_TRY(read);
+    const QString start = call->operands().first();
+    auto found = call->workspace().operations().all();
+    std::erase_if(found, [&](const OperationStatus* each) {
+        return start.isEmpty() || !each->record.id.startsWith(start) || !fits(each->record);
+    });
+    if (found.size() != 1)
+        co_return fail(
+            ErrorKind::BadInput,
+            u"\"%1\" does not name one rotation that %2. See: drey-cli operations"_s.arg(start, fitting));
+    const OperationRecord record = found.front()->record;
+    const ClusterPtr cluster = call->workspace().clusterOf(record);
+    if (!cluster)
+        co_return fail(ErrorKind::BadInput, u"The profile \"%1\" has been removed."_s.arg(record.clusterName));
+    co_return AWAIT(carryOut(call, cluster, make(record, *request)));
+}
+
 } // namespace
 
 Answer rotateCertificates(const Invocation* call)
@@ -44,6 +70,7 @@ Answer rotateCertificates(const Invocation* call)
     request->file = absolute(call->value("issue-from") + call->value("import") + call->value("save-ca"));
     request->keyFile = absolute(call->value("key-file"));
     request->inPhases = call->has("in-phases");
+    request->dropsOldAuthority = call->has("drop-old-ca");
     if (call->has("days"))
         request->days = call->value("days").toInt();
     for (const Side side : bothSides) {
@@ -57,29 +84,14 @@ Answer rotateCertificates(const Invocation* call)
     co_return AWAIT(carryOut(call, *cluster, std::make_shared<Rotation>(*request)));
 }
 
+Answer finishRotation(const Invocation* call)
+{
+    return followUp(call, Rotation::canFinish, Rotation::finishOf, u"has left the old CA trusted"_s);
+}
+
 Answer rollBackCertificates(const Invocation* call)
 {
-    const auto request = commonRequestOf(call);
-    CO_TRY(request);
-    const auto loaded = AWAIT(call->workspace().loadProfiles());
-    CO_TRY(loaded);
-    const auto read = AWAIT(call->workspace().operations().refresh());
-    CO_TRY(read);
-    const QString start = call->operands().first();
-    auto found = call->workspace().operations().all();
-    std::erase_if(found, [&](const OperationStatus* each) {
-        return start.isEmpty() || !each->record.id.startsWith(start) || !Rotation::canRollBack(each->record);
-    });
-    if (found.size() != 1)
-        co_return fail(
-            ErrorKind::BadInput,
-            u"\"%1\" does not name one rotation that has ended and changed something. See: drey-cli operations"_s
-                .arg(start));
-    const OperationRecord record = found.front()->record;
-    const ClusterPtr cluster = call->workspace().clusterOf(record);
-    if (!cluster)
-        co_return fail(ErrorKind::BadInput, u"The profile \"%1\" has been removed."_s.arg(record.clusterName));
-    co_return AWAIT(carryOut(call, cluster, Rotation::rollbackOf(record, *request)));
+    return followUp(call, Rotation::canRollBack, Rotation::rollbackOf, u"has ended and changed something"_s);
 }
 
 } // namespace drey::cli

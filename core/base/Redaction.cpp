@@ -2,11 +2,15 @@
 
 #include "core/base/Result.h"
 
+#include <QMutex>
 #include <QRegularExpression>
 
 namespace drey {
 
 namespace {
+
+QMutex rememberedLock;
+QStringList remembered;
 
 QString sensitiveWords()
 {
@@ -18,13 +22,18 @@ QString sensitiveWords()
 const QRegularExpression& secretPattern()
 {
     static const QString name = u"(?:"_s + sensitiveWords() + uR"()[\w.-]{0,40}+)"_s;
-    static const QString value = uR"((?|"([^"\n]++)|'([^'\n]++)|([^\s"';&,]++)))"_s;
+    static const QString value = // A comma ends a bare value only before a blank or the next key.
+        uR"((?|"([^"\n]++)|'([^'\n]++)|([^\s"';&,]++(?:,(?![\w.-]{1,60}+[=:])[^\s"';&,]++){0,20}+)))"_s;
     static const QRegularExpression pattern(
-        u"(?|"_s + name + uR"(["']?[ \t]{0,4}(?:=|:(?=["']))[ \t]{0,4})"_s + value +    //
-            uR"(|(?<!\S)--?[\w.-]{0,40}?)"_s + name + uR"([ \t]{1,4}(?!-))"_s + value + //
+        u"(?|"_s + name + uR"(["']?[ \t]{0,4}(?:=|:(?=["']))[ \t]{0,4})"_s + value + //
+            uR"(|(?<![^\s\[(,])--?[\w.-]{0,40}?)"_s + name + uR"((?:,[ \t]{0,4}|[ \t]{1,4})(?![-\s]))"_s +
+            value + //
             uR"(|(?-i:\bpassword:|(?:\w[.-](?:password|(?:secret|access|api)[.-]key)|\w\.(?:secret|token))[:,]|Authorization: Basic) {1,4})"_s +
-            value +                                     //
-            uR"(|://[^\s/:@]{0,200}+:([^\s/@]++)@)"_s + //
+            value + //
+            // A password may hold a slash or an at sign. Digits before a slash are a port where URLs have
+            // paths.
+            uR"(|(?:https?|hdfs|s3[anp]?|wss?)://[^\s/:@]{0,200}+:\d{1,5}+/(*SKIP)(*FAIL))"_s +               //
+            uR"(|://[^\s/:@\[]{0,200}+:([^\s/@]{1,500}+(?:@[^\s/@]{1,200}+(?=@))*+|[^\s@"',;]{1,500}+)@)"_s + //
             uR"(|\b(?-i:Bearer) ([\w.~+/=-]{16,}+)))"_s,
         QRegularExpression::CaseInsensitiveOption);
     return pattern;
@@ -85,11 +94,22 @@ QStringList maskArguments(const QStringList& arguments)
     return masked;
 }
 
-QString scrub(QString text, const QStringList& secrets)
+void rememberSecrets(const QStringList& secrets)
+{
+    const QMutexLocker lock(&rememberedLock);
+    remembered += secrets;
+    remembered.removeDuplicates();
+}
+
+QString scrub(QString text, QStringList secrets)
 {
     // Replacing a very short value would mangle ordinary words, and give the value away by doing so.
     constexpr qsizetype shortestScrubbed = 4;
-    for (const QString& secret : secrets) {
+    if (const QMutexLocker lock(&rememberedLock); !remembered.isEmpty())
+        secrets += remembered;
+    // One secret may be the start of another.
+    std::ranges::sort(secrets, std::greater{}, &QString::size);
+    for (const QString& secret : std::as_const(secrets)) {
         if (secret.size() >= shortestScrubbed)
             text.replace(secret, secretMask);
     }

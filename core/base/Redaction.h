@@ -19,8 +19,12 @@ QString maskValue(const QString& key, const QString& value);
 /// Program arguments as they may be shown or stored.
 QStringList maskArguments(const QStringList& arguments);
 
-/// Masks `text`, which may repeat any of the `secrets` with nothing around them to give them away.
-QString scrub(QString text, const QStringList& secrets);
+/// From now on, scrub masks these values too. It may be called from any thread.
+void rememberSecrets(const QStringList& secrets);
+
+/// Masks free text from a cluster, which may repeat the remembered secrets, or these, with nothing around them
+/// to give them away. Do not use it on a path that is needed again: a secret may be an ordinary word.
+QString scrub(QString text, QStringList secrets = {});
 
 /// The parts of `text` that maskSecrets hides.
 QStringList secretsIn(const QString& text);

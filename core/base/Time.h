@@ -37,6 +37,9 @@ struct Pace {
     Millis lostAfter = 20s;      ///< A job that the cluster denies for this long is gone.
     Millis slotGrace = 5s;       ///< Added to the scheduler's own waits before slots count as missing.
     Millis journal = 500ms;      ///< Between two looks at what other processes wrote to the journal.
+    Millis settle = 2s;          ///< A new job's tasks must all run for this long.
+    Millis resumeWithin = 2min;  ///< After a longer interruption, a window asks before it writes.
+    Millis oldCheckpoint = 1min; ///< A restart from an older one needs consent.
 };
 
 } // namespace drey

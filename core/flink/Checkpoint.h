@@ -46,7 +46,6 @@ struct CheckpointStats {
     std::vector<Checkpoint> history; ///< Newest first.
 };
 
-/// The journal stores these by number.
 enum class SnapshotKind { Checkpoint, Savepoint, Stop };
 
 /// How a triggered checkpoint, savepoint or disposal stands.
@@ -64,6 +63,7 @@ struct CheckpointConfig {
     QString mode;
     QString stateBackend;
     QString storage;
+    bool usesChangelog = false;
 };
 
 } // namespace drey

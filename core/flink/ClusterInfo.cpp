@@ -8,6 +8,12 @@ namespace drey {
 
 namespace {
 
+std::optional<bool> flagIn(const Settings& settings, const QString& key, const QString& olderKey)
+{
+    const QString text = settings.value(key, settings.value(olderKey)).trimmed().toLower();
+    return text.isEmpty() ? std::nullopt : std::optional(text == "true"_L1);
+}
+
 Millis schedulerDuration(const Settings& settings, const QStringList& names, Millis fallback)
 {
     for (const QString& name : names) {
@@ -81,6 +87,16 @@ QString savepointFolderIn(const Settings& settings)
 {
     return settings.value(u"execution.checkpointing.savepoint-dir"_s, settings.value(u"state.savepoints.dir"_s))
         .trimmed();
+}
+
+std::optional<bool> createsJobFolders(const Settings& settings)
+{
+    return flagIn(settings, u"execution.checkpointing.create-subdir"_s, u"state.checkpoints.create-subdir"_s);
+}
+
+std::optional<bool> usesChangelog(const Settings& settings)
+{
+    return flagIn(settings, u"state.changelog.enabled"_s, u"state.backend.changelog.enabled"_s);
 }
 
 std::optional<Millis> parseFlinkDuration(const QString& text)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Result.h"
 #include "core/base/Time.h"
 
 #include <QMap>
@@ -62,6 +63,12 @@ bool hasHighAvailability(const Settings& settings);
 /// By the keys of any release; empty where none is set.
 QString checkpointFolderIn(const Settings& settings);
 QString savepointFolderIn(const Settings& settings);
+
+/// Whether each job gets a folder of its own in the checkpoint folder; none where the settings do not say.
+std::optional<bool> createsJobFolders(const Settings& settings);
+std::optional<bool> usesChangelog(const Settings& settings);
+
+inline const QString retentionKey = u"execution.checkpointing.externalized-checkpoint-retention"_s;
 
 /// A duration as Flink's configuration writes it: `500`, `30 s`, `5min`, `PT1M`.
 std::optional<Millis> parseFlinkDuration(const QString& text);

@@ -176,12 +176,17 @@ Task<Result<std::optional<int>>> FlinkClient::restarts(JobId id)
 Task<Result<std::vector<JobException>>> FlinkClient::exceptions(JobId id, JobState state)
 {
     auto history = AWAIT(call(get(jobPath(id, "/exceptions")), parse::exceptions));
-    if (!history || !state.isFailed())
-        co_return history;
-    const auto fatal = AWAIT(call(get(jobPath(id, "/execution-result")), parse::fatalException));
+    CO_TRY(history);
+    Result<std::vector<JobException>> fatal;
+    if (state.isFailed())
+        fatal = AWAIT(call(get(jobPath(id, "/execution-result")), parse::fatalException));
     if (fatal && !fatal->empty() &&
         (history->empty() || history->front().rootCause != fatal->front().rootCause))
         history->insert(history->begin(), fatal->front());
+    for (JobException& each : *history) {
+        each.rootCause = withOperatorNames(each.rootCause, m_operatorNames);
+        each.stackTrace = withOperatorNames(each.stackTrace, m_operatorNames);
+    }
     co_return history;
 }
 
@@ -203,7 +208,7 @@ Task<Result<JobId>> FlinkClient::run(const QString& jarId, const JobId& id, cons
     if (!spec.restorePath.isEmpty()) {
         body["savepointPath"] = spec.restorePath;
         body["allowNonRestoredState"] = spec.allowNonRestoredState;
-        body["restoreMode"] = u"NO_CLAIM"_s;
+        body["restoreMode"] = nameOf(spec.claimMode().value_or(ClaimMode::NoClaim));
     }
     HttpRequest request = write("POST", "/jars/"_L1 + percentEncoded(jarId) + "/run"_L1, body);
     request.deadline = m_pace.runRequest;
@@ -224,11 +229,16 @@ Task<Result<>> FlinkClient::cancel(const JobId& id)
     return send(write("PATCH", jobPath(id, "?mode=cancel"), {}));
 }
 
-Task<Result<>> FlinkClient::rehearse(const QString& jarId, const JobSpec& spec)
+Task<Result<JobPlan>> FlinkClient::planJar(const QString& jarId, const JobSpec& spec)
 {
     HttpRequest request = write("POST", "/jars/"_L1 + percentEncoded(jarId) + "/plan"_L1, programOf(spec));
     request.deadline = m_pace.runRequest;
-    return send(request);
+    return call(request, parse::jobPlan);
+}
+
+Task<Result<>> FlinkClient::deleteJar(const QString& jarId)
+{
+    return send(write("DELETE", "/jars/"_L1 + percentEncoded(jarId), {}));
 }
 
 Task<Result<>> FlinkClient::triggerSnapshot(const JobId& id, SnapshotKind kind, const QString& triggerId,

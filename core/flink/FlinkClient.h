@@ -42,7 +42,8 @@ public:
     Task<Result<>> setRequirements(const JobId& id, const Requirements& requirements);
     Task<Result<>> cancel(const JobId& id);
     /// Runs the jar's main() as far as building the job's graph.
-    Task<Result<>> rehearse(const QString& jarId, const JobSpec& spec);
+    Task<Result<JobPlan>> planJar(const QString& jarId, const JobSpec& spec);
+    Task<Result<>> deleteJar(const QString& jarId);
     /// Flink carries out a trigger ID once, however often it is sent.
     Task<Result<>> triggerSnapshot(const JobId& id, SnapshotKind kind, const QString& triggerId,
                                    const QString& folder);
@@ -59,6 +60,9 @@ public:
     }
     /// Writes a successful answer to `target`.
     Task<Result<>> download(QString path, QIODevice* target, qint64 limit);
+
+    /// From now on, exceptions have these names beside the operators' IDs.
+    void nameOperators(const OperatorNames& names) { m_operatorNames.insert(names); }
 
     /// How many requests went out lately, counting back at most a minute.
     [[nodiscard]] int requestsWithin(Millis span) const;
@@ -89,6 +93,7 @@ private:
     Route m_route;
     Pace m_pace;
     std::deque<Instant> m_sent;
+    OperatorNames m_operatorNames;
 };
 
 } // namespace drey

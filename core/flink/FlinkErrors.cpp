@@ -62,7 +62,7 @@ QString rootCauseOf(const QString& stackTrace)
     QString cause = message.join(u' ');
     cause.remove("org.apache.flink.runtime.rest.handler.RestHandlerException: "_L1);
     cause.remove("org.apache.flink.util.SerializedThrowable: "_L1);
-    return singleLine(maskSecrets(cause), 1000);
+    return singleLine(scrub(cause), 1000);
 }
 
 Error classifyResponse(const HttpResponse& response, const QUrl& base)

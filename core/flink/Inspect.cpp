@@ -81,8 +81,8 @@ std::optional<std::vector<Thread>> threadsIn(const QJsonValue& json)
 {
     return list(json["threadInfos"], [](const QJsonValue& each) {
         static const QRegularExpression state(uR"( Id=\d+ ([A-Z_]+))"_s);
-        const QString stack = maskSecrets(each["stringifiedThreadInfo"].toString());
-        return Thread{maskSecrets(each["threadName"].toString()), state.match(stack).captured(1), stack};
+        const QString stack = scrub(each["stringifiedThreadInfo"].toString());
+        return Thread{scrub(each["threadName"].toString()), state.match(stack).captured(1), stack};
     });
 }
 

@@ -4,6 +4,7 @@
 
 #include <QHash>
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <numeric>
 
@@ -29,6 +30,34 @@ QString firstFew(const std::vector<Item>& items, Describe describe)
     if (items.size() > mostListed)
         texts << u"and %1 more"_s.arg(items.size() - mostListed);
     return texts.join(", "_L1);
+}
+
+/// Both ways.
+QMultiHash<QString, QString> forwardEdgesOf(const JobDetails& job)
+{
+    QMultiHash<QString, QString> edges;
+    for (const Vertex& vertex : job.vertices) {
+        for (const VertexInput& input : vertex.inputs) {
+            if (!input.isForward())
+                continue;
+            edges.insert(vertex.id, input.vertex);
+            edges.insert(input.vertex, vertex.id);
+        }
+    }
+    return edges;
+}
+
+QStringList groupOf(const QMultiHash<QString, QString>& edges, const QString& vertex)
+{
+    QStringList group{vertex};
+    QSet<QString> met{vertex};
+    for (qsizetype index = 0; index < group.size(); ++index) {
+        for (const QString& other : edges.values(group[index])) {
+            if (!met.contains(other))
+                group << *met.insert(other);
+        }
+    }
+    return group;
 }
 
 } // namespace
@@ -73,6 +102,52 @@ int slotsNeeded(const JobDetails& job, const Parallelisms& changed)
         width = std::max(width, changed.value(vertex.id, vertex.parallelism));
     }
     return std::accumulate(widest.cbegin(), widest.cend(), 0);
+}
+
+Parallelisms JobDetails::parallelisms() const
+{
+    Parallelisms all;
+    for (const Vertex& each : vertices)
+        all[each.id] = each.parallelism;
+    return all;
+}
+
+QStringList forwardGroupOf(const JobDetails& job, const QString& vertex)
+{
+    return groupOf(forwardEdgesOf(job), vertex);
+}
+
+Parallelisms joinForwardGroups(const JobDetails& job, Parallelisms targets)
+{
+    const QMultiHash<QString, QString> edges = forwardEdgesOf(job);
+    QSet<QString> joined;
+    for (const QString& vertex : targets.keys()) {
+        const QStringList group = joined.contains(vertex) ? QStringList() : groupOf(edges, vertex);
+        int highest = 0;
+        for (const QString& member : group)
+            highest = std::max(highest, targets.value(member));
+        for (const QString& member : group) {
+            targets[member] = highest;
+            joined << member;
+        }
+    }
+    return targets;
+}
+
+QString withOperatorNames(const QString& text, const OperatorNames& names)
+{
+    static const QRegularExpression id(uR"((?<![0-9a-f/])[0-9a-f]{32}(?![0-9a-f)]))"_s);
+    QString named;
+    qsizetype copied = 0;
+    for (auto matches = id.globalMatch(names.isEmpty() ? QString() : text); matches.hasNext();) {
+        const QRegularExpressionMatch match = matches.next();
+        if (const auto name = names.find(match.captured()); name != names.end()) {
+            named += text.mid(copied, match.capturedStart() - copied) +
+                     u"\"%1\" (%2)"_s.arg(singleLine(*name, 60), name.key());
+            copied = match.capturedEnd();
+        }
+    }
+    return named + text.mid(copied);
 }
 
 Result<JobSummary> findJob(const std::vector<JobSummary>& jobs, const QString& reference)

@@ -63,6 +63,7 @@ struct VertexInput {
     QString vertex;
     QString shipStrategy;
 
+    [[nodiscard]] bool isForward() const { return shipStrategy == "FORWARD"_L1; }
     bool operator==(const VertexInput&) const = default;
 };
 
@@ -100,6 +101,7 @@ struct JobDetails {
     [[nodiscard]] QSet<QString> feedingVertices() const;
     /// RUNNING, with every task of every vertex running or finished.
     [[nodiscard]] bool isFullyUp() const;
+    [[nodiscard]] QMap<QString, int> parallelisms() const;
     /// "5 of 8 tasks".
     [[nodiscard]] QString tasksUpText() const;
 };
@@ -118,6 +120,28 @@ using Parallelisms = QMap<QString, int>;
 
 /// The slots that the job takes with `changed` in place of its vertices' present parallelism.
 int slotsNeeded(const JobDetails& job, const Parallelisms& changed = {});
+
+/// The vertices that FORWARD edges join to this one, directly or not, with itself.
+QStringList forwardGroupOf(const JobDetails& job, const QString& vertex);
+/// `targets`, with each vertex of a FORWARD group that it names at the group's highest target.
+Parallelisms joinForwardGroups(const JobDetails& job, Parallelisms targets);
+
+/// The graph of a job that has not been started.
+struct JobPlan {
+    struct Node {
+        QString id;
+        QString description; ///< Its operators, one a line.
+        std::vector<VertexInput> inputs;
+    };
+
+    QString name;
+    std::vector<Node> nodes;
+};
+
+/// By operator ID.
+using OperatorNames = QMap<QString, QString>;
+/// Flink's errors have only an operator's ID. This puts its name before that.
+QString withOperatorNames(const QString& text, const OperatorNames& names);
 
 struct JobException {
     std::optional<Instant> time;

@@ -2,6 +2,7 @@
 
 #include "core/base/Format.h"
 
+#include <QCryptographicHash>
 #include <QRegularExpression>
 #include <QUuid>
 
@@ -15,6 +16,13 @@ QString randomId()
 JobId JobId::generate()
 {
     return JobId(randomId());
+}
+
+JobId JobId::next() const
+{
+    const QByteArray digest =
+        QCryptographicHash::hash("drey next run " + m_text.toLatin1(), QCryptographicHash::Sha256);
+    return isEmpty() ? JobId() : JobId(QString::fromLatin1(digest.left(16).toHex()));
 }
 
 Result<JobId> JobId::parse(const QString& text)

@@ -17,6 +17,10 @@ public:
     /// Empty when `text` is no job ID.
     static JobId orEmpty(const QString& text) { return parse(text).value_or(JobId()); }
 
+    /// The ID of the run that continues this one. Every Drey derives the same, and Flink accepts an ID once, so
+    /// of two users who start the next run only one succeeds. Empty stays empty.
+    [[nodiscard]] JobId next() const;
+
     [[nodiscard]] const QString& text() const { return m_text; }
     [[nodiscard]] QString shortText() const { return m_text.left(8); }
     [[nodiscard]] bool isEmpty() const { return m_text.isEmpty(); }

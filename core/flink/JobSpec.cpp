@@ -2,6 +2,7 @@
 
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
+#include "core/flink/StatePath.h"
 
 #include <QJsonArray>
 #include <QRegularExpression>
@@ -9,6 +10,12 @@
 namespace drey {
 
 namespace {
+
+const QStringList claimModeNames{u"NO_CLAIM"_s, u"CLAIM"_s, u"LEGACY"_s};
+/// From Flink 1.20 on, and before.
+const QStringList claimModeKeys{u"execution.state-recovery.claim-mode"_s,
+                                u"execution.savepoint-restore-mode"_s};
+const QStringList restorePrefixes{u"execution.state-recovery."_s, u"execution.savepoint."_s};
 
 /// The names of Secrets are none, but a variable's value or an argument may be.
 QString maskPodTemplate(const QString& json)
@@ -25,6 +32,71 @@ QString maskPodTemplate(const QString& json)
 }
 
 } // namespace
+
+QString nameOf(ClaimMode mode)
+{
+    return claimModeNames.at(static_cast<int>(mode));
+}
+
+Result<ClaimMode> parseClaimMode(const QString& text)
+{
+    const qsizetype index = claimModeNames.indexOf(text.trimmed().toUpper().replace(u'-', u'_'));
+    if (index < 0)
+        return fail(ErrorKind::BadInput,
+                    u"\"%1\" is not a claim mode. Give NO_CLAIM, CLAIM or LEGACY."_s.arg(singleLine(text, 40)));
+    return static_cast<ClaimMode>(index);
+}
+
+Result<> JobSpec::takeRestoreSettings()
+{
+    for (const QString& prefix : restorePrefixes) {
+        const QString path = settings.take(prefix + "path"_L1).trimmed();
+        if (!path.isEmpty() && !restorePath.isEmpty() &&
+            canonicalStatePath(path) != canonicalStatePath(restorePath))
+            return fail(ErrorKind::BadInput,
+                        u"%1path names another restore point than %2. Give only one."_s.arg(
+                            prefix, maskSecrets(restorePath)));
+        restorePath = path.isEmpty() ? restorePath : path;
+        const QString key = prefix + "ignore-unclaimed-state"_L1;
+        const QString ignores = settings.take(key).trimmed().toLower();
+        if (!ignores.isEmpty() && ignores != "true"_L1 && ignores != "false"_L1)
+            return fail(ErrorKind::BadInput, u"%1 must be true or false."_s.arg(key));
+        allowNonRestoredState = allowNonRestoredState || ignores == "true"_L1;
+    }
+    for (const QString& key : claimModeKeys) {
+        if (settings.contains(key)) {
+            TRY(parseClaimMode(settings[key]));
+        }
+    }
+    setClaimMode(claimMode());
+    return {};
+}
+
+void JobSpec::clearRestore()
+{
+    restorePath.clear();
+    allowNonRestoredState = false;
+    setClaimMode({});
+    for (const QString& prefix : restorePrefixes) {
+        settings.remove(prefix + "path"_L1);
+        settings.remove(prefix + "ignore-unclaimed-state"_L1);
+    }
+}
+
+std::optional<ClaimMode> JobSpec::claimMode() const
+{
+    const auto mode = parseClaimMode(settings.value(claimModeKeys[0], settings.value(claimModeKeys[1])));
+    return mode ? std::optional(*mode) : std::nullopt;
+}
+
+void JobSpec::setClaimMode(std::optional<ClaimMode> mode)
+{
+    for (const QString& key : claimModeKeys) {
+        settings.remove(key);
+        if (mode)
+            settings[key] = nameOf(*mode);
+    }
+}
 
 JobSpec JobSpec::asPythonDriver() const
 {
@@ -51,7 +123,7 @@ QStringList JobSpec::secrets() const
     const auto collect = [&found](const QString& real, const QString& shown) {
         if (real == shown)
             return;
-        if (const qsizetype at = shown.indexOf(secretMask); at + secretMask.size() == shown.size())
+        if (const qsizetype at = shown.indexOf(secretMask); at + secretMask.size() == shown.size() && at >= 0)
             found << real.mid(at);
         found << secretsIn(real);
     };
@@ -76,6 +148,8 @@ QJsonObject JobSpec::toJson() const
                      {"configuration", configuration},
                      {"restorePath", restorePath},
                      {"allowNonRestoredState", allowNonRestoredState}};
+    if (!uploadedJar.isEmpty())
+        json["uploadedJar"] = uploadedJar;
     if (parallelism)
         json["parallelism"] = *parallelism;
     return json;
@@ -85,6 +159,7 @@ JobSpec JobSpec::fromJson(const QJsonObject& json)
 {
     JobSpec spec;
     spec.jar = json["jar"].toString();
+    spec.uploadedJar = json["uploadedJar"].toString();
     spec.isOnCluster = json["isOnCluster"].toBool();
     spec.entryClass = json["entryClass"].toString();
     spec.arguments = json["arguments"].toVariant().toStringList();

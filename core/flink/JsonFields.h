@@ -51,6 +51,7 @@ auto list(const QJsonValue& json, Read read) -> std::optional<std::vector<declty
     if (!json.isArray())
         return std::nullopt;
     std::vector<decltype(read(json))> items;
+    items.reserve(static_cast<size_t>(json.toArray().size()));
     for (const QJsonValue item : json.toArray())
         items.push_back(read(item));
     return items;

@@ -55,9 +55,7 @@ QString LogText::line(int index) const
 {
     constexpr qsizetype longest = 2000;
     const QByteArray rest = m_bytes.mid(m_starts.at(static_cast<size_t>(index)).first, longest);
-    return maskSecrets(QString::fromUtf8(lineAt(rest, 0)))
-        .remove(u'\r')
-        .replace(u'\t', QLatin1StringView("    "));
+    return scrub(QString::fromUtf8(lineAt(rest, 0))).remove(u'\r').replace(u'\t', QLatin1StringView("    "));
 }
 
 } // namespace drey

@@ -54,6 +54,22 @@ Vertex vertex(const QJsonValue& json)
     return vertex;
 }
 
+std::vector<VertexInput> inputsOf(const QJsonValue& node)
+{
+    const auto input = [](const QJsonValue& each) {
+        return VertexInput{each["id"].toString(), each["ship_strategy"].toString()};
+    };
+    return list(node["inputs"], input).value_or(std::vector<VertexInput>());
+}
+
+QString unescaped(QString html)
+{
+    return html.replace("&lt;"_L1, "<"_L1)
+        .replace("&gt;"_L1, ">"_L1)
+        .replace("&quot;"_L1, "\""_L1)
+        .replace("&amp;"_L1, "&"_L1);
+}
+
 QString addressablePath(const QJsonValue& json)
 {
     const QString path = json.toString();
@@ -75,7 +91,7 @@ Checkpoint checkpoint(const QJsonValue& json)
     checkpoint.duration = duration(json["end_to_end_duration"]);
     checkpoint.size = amount(json["state_size"]);
     checkpoint.path = addressablePath(json["external_path"]);
-    checkpoint.failure = maskSecrets(json["failure_message"].toString());
+    checkpoint.failure = scrub(json["failure_message"].toString());
     return checkpoint;
 }
 
@@ -85,10 +101,10 @@ JobException exception(const QJsonValue& json)
     exception.time = instant(json["timestamp"]);
     exception.task = json["taskName"].toString();
     exception.taskManager = json["taskManagerId"].toString();
-    exception.stackTrace = maskSecrets(json["stacktrace"].toString(json["exceptionName"].toString()));
+    exception.stackTrace = scrub(json["stacktrace"].toString(json["exceptionName"].toString()));
     exception.rootCause = rootCauseOf(exception.stackTrace);
     for (const QJsonValue item : json["concurrentExceptions"].toArray()) {
-        const QString trace = maskSecrets(item["stacktrace"].toString());
+        const QString trace = scrub(item["stacktrace"].toString());
         // The entry that ends a job may say only that recovery is suppressed; the reason then stands here.
         if (exception.rootCause.contains("Recovery is suppressed"_L1) && !trace.isEmpty()) {
             exception.rootCause = rootCauseOf(trace);
@@ -183,14 +199,21 @@ std::optional<JobDetails> job(const QJsonValue& json)
     job.vertices = list(json["vertices"], vertex).value_or(std::vector<Vertex>());
 
     QHash<QString, std::vector<VertexInput>> inputs;
-    for (const QJsonValue node : json["plan"]["nodes"].toArray()) {
-        for (const QJsonValue input : node["inputs"].toArray())
-            inputs[node["id"].toString()].push_back(
-                {input["id"].toString(), input["ship_strategy"].toString()});
-    }
+    for (const QJsonValue node : json["plan"]["nodes"].toArray())
+        inputs[node["id"].toString()] = inputsOf(node);
     for (Vertex& each : job.vertices)
         each.inputs = inputs.value(each.id);
     return job;
+}
+
+std::optional<JobPlan> jobPlan(const QJsonValue& json)
+{
+    const auto nodes = list(json["plan"]["nodes"], [](const QJsonValue& node) {
+        // Flink escapes the description for its Web UI.
+        const QString html = node["description"].toString().replace("<br/>"_L1, "\n"_L1);
+        return JobPlan::Node{node["id"].toString(), scrub(unescaped(html).trimmed()), inputsOf(node)};
+    });
+    return nodes ? std::optional(JobPlan{json["plan"]["name"].toString(), *nodes}) : std::nullopt;
 }
 
 std::optional<Requirements> requirements(const QJsonValue& json)
@@ -211,7 +234,7 @@ std::optional<Settings> jobSettings(const QJsonValue& json)
     const auto add = [&settings](const QJsonObject& object) {
         for (auto each = object.begin(); each != object.end(); ++each) {
             if (!each->isObject())
-                settings[each.key()] = maskValue(each.key(), each->toVariant().toString());
+                settings[each.key()] = scrub(maskValue(each.key(), each->toVariant().toString()));
         }
     };
     add(json["execution-config"]["user-config"].toObject());
@@ -243,7 +266,7 @@ std::optional<std::vector<JobException>> exceptions(const QJsonValue& json)
 
 std::optional<std::vector<JobException>> fatalException(const QJsonValue& json)
 {
-    const QString trace = maskSecrets(json["job-execution-result"]["failure-cause"]["stack-trace"].toString());
+    const QString trace = scrub(json["job-execution-result"]["failure-cause"]["stack-trace"].toString());
     if (trace.isEmpty())
         return std::vector<JobException>();
     return std::vector{JobException{std::nullopt, rootCauseOf(trace), {}, {}, trace}};
@@ -279,7 +302,8 @@ std::optional<CheckpointConfig> checkpointConfig(const QJsonValue& json)
                             retention["enabled"].toBool() && !retention["delete_on_cancellation"].toBool(true),
                             json["mode"].toString(),
                             json["state_backend"].toString(),
-                            json["checkpoint_storage"].toString()};
+                            json["checkpoint_storage"].toString(),
+                            json["state_changelog_enabled"].toBool()};
 }
 
 std::optional<TriggerResult> triggerResult(const QJsonValue& json)

@@ -19,6 +19,7 @@ std::optional<std::vector<JobSummary>> jobs(const QJsonValue& json);
 /// Of the `metrics` of a vertex or a subtask.
 VertexTotals totals(const QJsonValue& json);
 std::optional<JobDetails> job(const QJsonValue& json);
+std::optional<JobPlan> jobPlan(const QJsonValue& json);
 std::optional<Requirements> requirements(const QJsonValue& json);
 std::optional<Settings> jobSettings(const QJsonValue& json);
 std::optional<Settings> accumulators(const QJsonValue& json);

@@ -19,7 +19,7 @@ constexpr Millis troubleLasts = 2min;
 
 QString kept(const QString& text)
 {
-    return singleLine(maskSecrets(text), 1000);
+    return singleLine(scrub(text), 1000);
 }
 
 QString keyAt(const char* kind, Instant at)

@@ -8,14 +8,14 @@ namespace {
 
 const Schema schema{
     u"history"_s,
-    {{u"CREATE TABLE series (id INTEGER PRIMARY KEY, cluster TEXT NOT NULL, job TEXT NOT NULL, vertex TEXT NOT NULL, UNIQUE (cluster, job, vertex))"_s,
-      uR"(CREATE TABLE samples (
+    {{{u"CREATE TABLE series (id INTEGER PRIMARY KEY, cluster TEXT NOT NULL, job TEXT NOT NULL, vertex TEXT NOT NULL, UNIQUE (cluster, job, vertex))"_s,
+       uR"(CREATE TABLE samples (
             series INTEGER NOT NULL, at INTEGER NOT NULL, step INTEGER NOT NULL, state REAL, wanted REAL, running REAL,
             records_in REAL, records_out REAL, busy REAL, back_pressure REAL, checkpoint_duration REAL,
             checkpoint_size REAL, PRIMARY KEY (series, at)) WITHOUT ROWID)"_s,
-      uR"(CREATE TABLE events (
+       uR"(CREATE TABLE events (
             cluster TEXT NOT NULL, job TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL, kind INTEGER NOT NULL,
-            what TEXT NOT NULL, detail TEXT NOT NULL, PRIMARY KEY (cluster, job, key)))"_s}}};
+            what TEXT NOT NULL, detail TEXT NOT NULL, PRIMARY KEY (cluster, job, key)))"_s}}}};
 
 /// In the order of Measure. An outage and a slow checkpoint outlast the merging.
 const QString merged =

@@ -41,7 +41,7 @@ Task<Result<ExecCredential>> runExecPlugin(ExecPlugin plugin, Millis deadline,
     QByteArray output;
     QByteArray remarks;
     const auto remarkText = [&remarks] {
-        return singleLine(maskSecrets(QString::fromLocal8Bit(remarks)).right(600), 600);
+        return singleLine(scrub(QString::fromLocal8Bit(remarks)).right(600), 600);
     };
     const ChildProcess process;
     QObject::connect(process.get(), &QProcess::readyReadStandardOutput,

@@ -62,8 +62,7 @@ Error errorOf(const HttpResponse& response, const QUrl& server)
     static const QRegularExpression embedded(
         uR"(^ *"" is invalid: patch: |Invalid value: "(?:[^"\\]|\\.){200,}+": )"_s);
     const QJsonDocument status = QJsonDocument::fromJson(response.body);
-    const QString message =
-        sentence(singleLine(maskSecrets(status["message"].toString().remove(embedded)), 1000));
+    const QString message = sentence(singleLine(scrub(status["message"].toString().remove(embedded)), 1000));
     if (response.status == 401)
         return {ErrorKind::Unauthorized,
                 u"%1 does not accept the kubeconfig's credentials. Sign in again."_s.arg(server.authority())};
@@ -156,7 +155,9 @@ Task<Result<>> KubeClient::renew()
     const QByteArray token = material->token.trimmed();
     const auto sendable = checkHeader(u"Authorization"_s, QString::fromUtf8(token));
     CO_TRY(sendable);
-    if (!token.isEmpty())
+    // As with kubectl, a token does not leave this computer with no TLS.
+    if (!token.isEmpty() &&
+        (endpoint.base.scheme() == "https"_L1 || (isLoopback(endpoint.base) && endpoint.proxy.isEmpty())))
         endpoint.headers.emplace_back("Authorization", "Bearer " + token);
     const QByteArray identity = QCryptographicHash::hash(access.server.toEncoded() + material->authority +
                                                              material->certificate + token,

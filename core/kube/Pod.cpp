@@ -57,7 +57,7 @@ Pod Pod::from(const QJsonValue& json)
             pod.waitingMessage = condition["message"].toString();
     }
     for (const QJsonValue container : state["containerStatuses"].toArray()) {
-        pod.waitingMessage = maskSecrets(container["state"]["waiting"]["message"].toString(pod.waitingMessage));
+        pod.waitingMessage = scrub(container["state"]["waiting"]["message"].toString(pod.waitingMessage));
         const QJsonValue present = container["state"];
         const QJsonValue ended =
             present["terminated"].isObject() ? present["terminated"] : container["lastState"]["terminated"];
@@ -73,7 +73,7 @@ Pod Pod::from(const QJsonValue& json)
         if (ended.isObject()) {
             pod.lastTermination = u"%1 (%2)"_s.arg(ended["reason"].toString(u"Ended"_s),
                                                    QString::number(ended["exitCode"].toInt()));
-            pod.terminationMessage = maskSecrets(ended["message"].toString());
+            pod.terminationMessage = scrub(ended["message"].toString());
         }
     }
     pod.status = isLeaving ? u"Terminating"_s : pod.status;
@@ -139,7 +139,7 @@ KubeEvent KubeEvent::from(const QJsonValue& json)
                 .value_or(kubeTime(json["metadata"]["creationTimestamp"]).value_or(Instant())),
             json["type"] == "Warning"_L1,
             json["reason"].toString(),
-            maskSecrets(json["message"].toString()),
+            scrub(json["message"].toString()),
             json["count"].toInt(1)};
 }
 

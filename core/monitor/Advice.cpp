@@ -134,6 +134,18 @@ VertexAdvice adviseOn(const Vertex& vertex, const VertexRates& rates, const Dema
     return advice;
 }
 
+void keepForwardEdges(Advice& advice, const JobDetails& job)
+{
+    Parallelisms advised;
+    for (const VertexAdvice& each : advice.vertices)
+        advised[each.id] = each.advised;
+    const Parallelisms joined = joinForwardGroups(job, advised);
+    for (VertexAdvice& each : advice.vertices) {
+        if (std::exchange(each.advised, joined[each.id]) != joined[each.id])
+            each.reasoning += u" A FORWARD edge joins it to a vertex that needs %1."_s.arg(each.advised);
+    }
+}
+
 void fitIntoSlots(Advice& advice, const JobDetails& job, int freeSlots)
 {
     const int available = slotsNeeded(job) + freeSlots;
@@ -194,6 +206,7 @@ Advice advise(const JobVitals& job, std::optional<int> freeSlots, double target)
                                                                    : u"No bottleneck can be named."_s;
     }
     advice.summary += caveat;
+    keepForwardEdges(advice, *job.details.value);
     if (freeSlots)
         fitIntoSlots(advice, *job.details.value, *freeSlots);
     for (VertexAdvice& each : advice.vertices) {

@@ -68,7 +68,7 @@ Task<Result<>> followLog(std::shared_ptr<KubeClient> client, QString space, QStr
             if (stamp <= shownUntil)
                 return;
             lastStamp = stamp;
-            line(maskSecrets(QString::fromUtf8(stamped.mid(stamp.size() + 1, longestLine))));
+            line(scrub(QString::fromUtf8(stamped.mid(stamp.size() + 1, longestLine))));
         }));
         if (previous || (!ended && !ended.error().leavesOutcomeUnknown()))
             co_return ended;

@@ -60,6 +60,24 @@ Error transportError(const QNetworkReply& reply, const QUrl& proxy, const QStrin
     return {ErrorKind::Network, u"The connection to %1 failed: %2"_s.arg(host, cause)};
 }
 
+/// No fewer than the values of a JSON text; none for any other.
+qint64 countJsonValues(const QByteArray& text)
+{
+    qint64 values = 0;
+    bool isInString = false;
+    for (const char* each = text.begin(); each < text.end(); ++each) {
+        if (values == 0 && std::string_view("[{ \t\r\n\xef\xbb\xbf").find(*each) == std::string_view::npos)
+            break;
+        if (*each == '"')
+            isInString = !isInString;
+        else if (isInString)
+            each += int{*each == '\\'};
+        else
+            values += int{*each == ',' || *each == '[' || *each == '{'};
+    }
+    return values;
+}
+
 /// Qt reports an HTTP error status as an error too; those ranges mean that a whole answer did arrive.
 bool isWholeAnswer(const QNetworkReply& reply)
 {
@@ -228,6 +246,15 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
         if (const QString cause = m_explainFailure ? m_explainFailure() : QString(); !cause.isEmpty())
             error.message = cause;
         co_return fail(error);
+    }
+    if (const qint64 mostValues = request.replyLimit / 32;
+        response.body.size() > std::max<qint64>(mostValues, 1 << 20)) {
+        const qint64 values = AWAIT(offload([text = response.body] { return countJsonValues(text); }));
+        if (values > mostValues)
+            co_return fail(
+                ErrorKind::Protocol,
+                u"The answer from %1 has more than the limit of %2 JSON values, and was not read. Check that the address is the right server's."_s
+                    .arg(url.authority(), QString::number(mostValues)));
     }
     response.status = statusOf(*reply);
     response.contentType = reply->rawHeader("Content-Type");

@@ -39,6 +39,7 @@ struct HttpRequest {
     RequestBody body;
     /// For the whole exchange. It starts anew whenever more of the body, or of a download, has gone through.
     Millis deadline = 10s;
+    /// In bytes. Parsed JSON takes far more memory than its text, so it may have one value for each 32 of them.
     qint64 replyLimit = 64 << 20;
     /// Takes a successful reply in place of HttpResponse::body.
     QIODevice* download = nullptr;

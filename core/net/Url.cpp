@@ -88,6 +88,15 @@ bool isSameOrigin(const QUrl& first, const QUrl& second)
            portOf(first) == portOf(second);
 }
 
+bool isSameServer(const QUrl& first, const QUrl& second)
+{
+    const auto hostOf = [](const QUrl& url) {
+        const QString host = url.host().endsWith(u'.') ? url.host().chopped(1) : url.host();
+        return isLoopback(url) ? u"localhost"_s : host;
+    };
+    return !first.host().isEmpty() && hostOf(first) == hostOf(second) && portOf(first) == portOf(second);
+}
+
 bool isLoopback(const QUrl& url)
 {
     return url.host() == "localhost"_L1 || QHostAddress(url.host()).isLoopback();

@@ -24,6 +24,8 @@ QUrl appendPath(const QUrl& base, const QString& path);
 QString percentEncoded(const QString& text);
 
 bool isSameOrigin(const QUrl& first, const QUrl& second);
+/// The same host and port. All names of loopback count as one.
+bool isSameServer(const QUrl& first, const QUrl& second);
 bool isLoopback(const QUrl& url);
 
 } // namespace drey

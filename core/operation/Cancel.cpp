@@ -58,9 +58,9 @@ Task<Result<Plan>> Cancel::plan(PlanInput input)
                                                                               input.cluster->profile().name),
                              u"Watch until Flink shows it as CANCELED."_s};
     if (const auto why = input.cluster->whyNot(Ability::Cancel, *info))
-        plan.block(*why);
+        plan.block("not-supported", *why);
     if (job->state.hasEnded())
-        plan.block(u"The job has already ended: it is %1."_s.arg(job->state.name));
+        plan.block("job-ended", u"The job has already ended: it is %1."_s.arg(job->state.name));
     if (plan.has(Check::Level::Blocker))
         co_return plan;
 
@@ -68,18 +68,23 @@ Task<Result<Plan>> Cancel::plan(PlanInput input)
     const auto stats = AWAIT(flink.checkpoints(m_job));
     m_retains = config && config->retainedOnCancel;
     if (!config || !stats)
-        plan.risksState(u"Whether its checkpoints survive a cancel could not be read: %1"_s.arg(
-            config ? stats.error().message : config.error().message));
+        plan.risksState("retention-unknown",
+                        u"Whether its checkpoints survive a cancel could not be read: %1"_s.arg(
+                            config ? stats.error().message : config.error().message));
     else if (!stats->latestCompleted)
-        plan.warn(u"The job reports no completed checkpoint, so none will be left to restore from."_s);
+        plan.risksState(
+            "no-checkpoint",
+            u"The job has no completed checkpoint, so the state that it has built up is lost. Stop it with a savepoint to keep its state."_s);
     else if (m_retains && !stats->latestCompleted->path.isEmpty())
-        plan.fine(u"Its checkpoints are retained. The latest is %1."_s.arg(stats->latestCompleted->path));
+        plan.fine("checkpoints-retained",
+                  u"Its checkpoints are retained. The latest is %1."_s.arg(stats->latestCompleted->path));
     else
         plan.risksState(
+            "checkpoints-deleted",
             u"Its checkpoints will be deleted, because the job does not retain them on cancellation. "
             "Stop it with a savepoint to keep its state."_s);
     if (info->isApplication())
-        plan.warn(native::describeEnd(*info));
+        plan.warn("cluster-ends", native::describeEnd(*info));
     co_return plan;
 }
 

@@ -24,6 +24,7 @@ public:
     [[nodiscard]] QJsonObject save() const override;
     [[nodiscard]] QString ifAbandoned() const override;
     [[nodiscard]] QString path() const override { return m_retainedPath; }
+    [[nodiscard]] bool wasRequested() const { return m_requests > 0; }
 
 private:
     Task<Outcome> conclude(OperationContext* context, JobState state);

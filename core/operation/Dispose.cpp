@@ -2,14 +2,16 @@
 
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
+#include "core/operation/SavepointUsers.h"
 #include "core/recovery/Survey.h"
+
+#include <QJsonArray>
 
 namespace drey {
 
 namespace {
 
 constexpr int mostRequests = 3;
-constexpr size_t mostJobsAsked = 200;
 
 } // namespace
 
@@ -19,12 +21,16 @@ Dispose::Dispose(const OperationRecord& record)
     : m_path(record.state["path"].toString()),
       m_job(record.job),
       m_trigger(record.state["trigger"].toString()),
-      m_requests(record.state["requests"].toInt())
+      m_requests(record.state["requests"].toInt()),
+      m_acceptedRisks(textsFromJson(record.state["acceptedRisks"]))
 {}
 
 QJsonObject Dispose::save() const
 {
-    return {{"path", m_path}, {"trigger", m_trigger}, {"requests", m_requests}};
+    return {{"path", m_path},
+            {"trigger", m_trigger},
+            {"requests", m_requests},
+            {"acceptedRisks", QJsonArray::fromStringList(m_acceptedRisks)}};
 }
 
 QString Dispose::title() const
@@ -39,39 +45,33 @@ QString Dispose::ifAbandoned() const
 
 Task<Result<>> Dispose::checkNeeds(Plan* plan, PlanInput input)
 {
-    const StatePath path(m_path);
-    auto jobs = AWAIT(input.cluster->flink().jobs());
-    CO_TRY(jobs);
-    std::erase_if(*jobs, [](const JobSummary& job) { return job.state.hasEnded(); });
-    jobs->resize(std::min(jobs->size(), mostJobsAsked));
+    const auto users = AWAIT(checkSavepointUsers(plan, input, m_path));
+    CO_TRY(users);
     const auto runs = AWAIT(input.stores.runs->all());
     CO_TRY(runs);
-    const Lineage lineage(*runs, input.cluster->profile());
-    for (const JobSummary& job : *jobs) {
-        const auto stats = AWAIT(input.cluster->flink().checkpoints(job.id));
-        CO_TRY(stats);
-        const Run* run = lineage.find(job.id);
-        const QString origin = stats->restored  ? stats->restored->path
-                               : run != nullptr ? run->origin
-                                                : QString();
-        if (!stats->latestCompleted && StatePath(canonicalStatePath(origin)).isSameAs(path))
-            plan->risksState(
-                u"\"%1\" started from it and has no checkpoint of its own yet, so it needs it for every restart."_s
-                    .arg(singleLine(job.name, 100)));
-    }
-    m_job = lineage.writerOf(m_path);
-    if (m_job.isEmpty()) {
-        plan->warn(u"Drey does not know which job wrote it, so it cannot say whether an ended job needs it."_s);
+    const JobId writer = Lineage(*runs, input.cluster->profile()).writerOf(m_path);
+    if (writer.isEmpty()) {
+        plan->warn("unknown-writer",
+                   u"Drey does not know which job wrote it, so it cannot say whether an ended job needs it."_s);
         co_return {};
     }
+    m_job = writer;
     const auto survey = AWAIT(surveyJob(input.cluster, input.stores.runs, m_job));
     CO_TRY(survey);
     plan->jobName = survey->run.name;
-    if (survey->choice() != nullptr && survey->choice() == survey->at(m_path))
-        plan->risksState(u"It is the newest restore point of \"%1\", which a recovery would start from."_s.arg(
-            singleLine(survey->run.name, 100)));
-    else if (!plan->has(Check::Level::StateLoss))
-        plan->fine(u"\"%1\" would not be recovered from it."_s.arg(singleLine(survey->run.name, 100)));
+    const QString name = singleLine(survey->run.name, 100);
+    const RestorePoint* choice = survey->choice();
+    const auto storage = AWAIT(input.cluster->storage());
+    CO_TRY(storage);
+    if (choice != nullptr && choice == survey->at(m_path))
+        plan->risksState(
+            "newest-restore-point",
+            u"It is the newest restore point of \"%1\", which a recovery would start from."_s.arg(name));
+    else if (choice != nullptr && AWAIT(refersTo(choice->path, m_path, *storage)).value_or(false))
+        plan->risksState("newest-restore-point",
+                         u"The newest restore point of \"%1\" refers to its files."_s.arg(name));
+    else if (!plan->has(Check::Level::StateLoss) && !plan->has(Check::Level::Blocker))
+        plan->fine("newest-restore-point", u"\"%1\" would not be recovered from it."_s.arg(name));
     co_return {};
 }
 
@@ -88,15 +88,17 @@ Task<Result<Plan>> Dispose::plan(PlanInput input)
     RestorePoint point = RestorePoint::at(m_path, {});
     AWAIT(check(&point, *storage));
     if (const auto why = input.cluster->whyNot(Ability::Snapshot, *info))
-        plan.block(*why);
+        plan.block("not-supported", *why);
     else if (!point.isSavepoint)
         plan.block(
+            "not-a-savepoint",
             u"%1 is not a savepoint. A checkpoint may share its files with others, so Drey does not delete one."_s
                 .arg(m_path));
     if (plan.has(Check::Level::Blocker))
         co_return plan;
     const auto checked = AWAIT(checkNeeds(&plan, input));
     CO_TRY(checked);
+    m_acceptedRisks = plan.keysOf(Check::Level::StateLoss);
     co_return plan;
 }
 
@@ -104,6 +106,18 @@ Task<Outcome> Dispose::run(OperationContext* context)
 {
     while (true) {
         if (m_trigger.isEmpty()) {
+            // A job may have started from it since the plan.
+            Plan fresh;
+            const auto checked =
+                AWAIT(checkSavepointUsers(&fresh, {context->cluster(), context->stores(), {}}, m_path));
+            if (!checked) {
+                AWAIT(context->waitFor({u"Waiting for the cluster to answer"_s, checked.error().message}));
+                continue;
+            }
+            if (const auto why = fresh.refusal({{}, m_acceptedRisks}))
+                co_return Outcome::failed((m_requests > 0 ? u"The savepoint may have been deleted. "_s
+                                                          : u"The savepoint was not deleted. "_s) +
+                                          *why);
             if (m_requests++ == mostRequests)
                 co_return Outcome::failed(u"No request was confirmed. The savepoint may have been deleted."_s);
             const auto allowed = AWAIT(context->beforeWrite("Asking Flink to delete "_L1 + m_path));
@@ -145,7 +159,7 @@ Task<Outcome> Dispose::conclude(OperationContext* context)
     if (!m_job.isEmpty()) {
         Run news = Run::of(m_job, context->cluster()->profile());
         news.learn(Checkpoint{0, Checkpoint::Status::Completed, true, true, {}, {}, {}, m_path, {}});
-        AWAIT(context->stores().runs->remember({news}));
+        AWAIT(context->remember(news));
     }
     co_return Outcome::converged(
         left.error().kind == ErrorKind::NotFound

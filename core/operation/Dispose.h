@@ -16,6 +16,7 @@ public:
     [[nodiscard]] QString kind() const override { return kindName; }
     /// The run that wrote it, once the plan has found that.
     [[nodiscard]] JobId job() const override { return m_job; }
+    [[nodiscard]] bool changesJob() const override { return false; }
     [[nodiscard]] QString title() const override;
     Task<Result<Plan>> plan(PlanInput input) override;
     Task<Outcome> run(OperationContext* context) override;
@@ -30,6 +31,7 @@ private:
     JobId m_job;
     QString m_trigger;
     int m_requests = 0;
+    QStringList m_acceptedRisks;
 };
 
 } // namespace drey

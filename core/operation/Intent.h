@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operation/NextRun.h"
 #include "core/operation/RestoreChoice.h"
+#include "core/operation/UpgradeOptions.h"
 
 namespace drey {
 
@@ -31,6 +31,7 @@ struct Intent {
     QString folder = {};
     RestoreChoice choice = {};
     SpecEdit edit = {};
+    UpgradeOptions upgrade = {};
     /// For Edit: the object as the user opened it, and as they left it.
     QJsonObject opened = {};
     QJsonObject edited = {};

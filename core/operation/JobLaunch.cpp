@@ -1,15 +1,13 @@
 #include "core/operation/JobLaunch.h"
 
-#include "core/base/Arguments.h"
-#include "core/base/Files.h"
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
-#include "core/operation/JobWatch.h"
+#include "core/operation/OneRun.h"
 #include "core/operation/PythonJob.h"
-#include "core/operation/kubernetes/NativeCluster.h"
 
 #include <QFileInfo>
-#include <QJsonDocument>
+#include <QJsonArray>
+#include <QTemporaryDir>
 
 namespace drey {
 
@@ -17,29 +15,16 @@ namespace {
 
 constexpr int mostRunRequests = 3;
 constexpr int mostUploads = 3;
-
-/// Flink takes any upload, and fails only when it is run.
-Result<> checkFile(const QString& path, bool isScript)
-{
-    constexpr qint64 longestZipTrailer = 22 + 65535;
-    QFile file(path);
-    TRY(openForReading(file));
-    file.seek(std::max<qint64>(0, file.size() - longestZipTrailer));
-    if (!isScript && !file.readAll().contains("PK\x05\x06"))
-        return fail(ErrorKind::BadInput,
-                    u"%1 is not a jar, or is cut off. Build it again, or choose another."_s.arg(path));
-    return {};
-}
-
-Outcome notStarted(const QString& cause)
-{
-    return Outcome::failed(u"No job was started. "_s + cause);
-}
+constexpr size_t mostTagsRead = 20;
+const QString tagName = u"drey.launch"_s;
 
 } // namespace
 
 JobLaunch::JobLaunch(JobId job, JobSpec spec) : m_job(std::move(job)), m_spec(std::move(spec)), m_isWhole(true)
-{}
+{
+    // Before main() is run for a plan, and can repeat them in an error.
+    rememberSecrets(m_spec.secrets());
+}
 
 JobLaunch::JobLaunch(const QJsonObject& saved)
     : m_job(JobId::orEmpty(saved["job"].toString())),
@@ -47,13 +32,26 @@ JobLaunch::JobLaunch(const QJsonObject& saved)
       m_isWhole(false),
       m_secretKey(saved["secretKey"].toString()),
       m_jarDigest(saved["jarDigest"].toString()),
+      m_files(textMapFromJson(saved["files"])),
       m_jarId(saved["jarId"].toString()),
+      m_tag(saved["tag"].toString(randomId())),
       m_parent(JobId::orEmpty(saved["parent"].toString())),
       m_name(saved["name"].toString()),
+      m_acceptedRisks(textsFromJson(saved["acceptedRisks"])),
+      m_newestNumber(saved["newestNumber"].isDouble() ? std::optional(saved["newestNumber"].toInteger())
+                                                      : std::nullopt),
+      m_parallelisms(parallelismsFromJson(saved["parallelisms"])),
+      m_rescale(restoreStep(saved["rescale"])),
+      m_operatorNames(textMapFromJson(saved["operatorNames"])),
+      m_dropped(saved["dropped"].toString()),
       m_requests(saved["requests"].toInt()),
       m_firstRequestAt(instantFromJson(saved["firstRequestAt"])),
       m_error(saved["error"].toString()),
       m_exists(saved["exists"].toBool()),
+      m_fixesJobId(saved["fixesJobId"].toBool()),
+      m_rejectedAt(instantFromJson(saved["rejectedAt"]).value_or(Instant())),
+      m_hasWrongState(saved["hasWrongState"].toBool()),
+      m_hasEnded(saved["hasEnded"].toBool()),
       m_createsRole(saved["createsRole"].toBool()),
       m_isCreated(saved["isCreated"].toBool())
 {}
@@ -64,13 +62,25 @@ QJsonObject JobLaunch::save() const
             {"spec", spec().toJson()},
             {"secretKey", m_secretKey},
             {"jarDigest", m_jarDigest},
+            {"files", textMapToJson(m_files)},
             {"jarId", m_jarId},
+            {"tag", m_tag},
             {"parent", m_parent.text()},
             {"name", m_name},
+            {"acceptedRisks", QJsonArray::fromStringList(m_acceptedRisks)},
+            {"newestNumber", m_newestNumber ? QJsonValue(*m_newestNumber) : QJsonValue()},
+            {"parallelisms", parallelismsToJson(m_parallelisms)},
+            {"rescale", saveStep(m_rescale)},
+            {"operatorNames", textMapToJson(m_operatorNames)},
+            {"dropped", m_dropped},
             {"requests", m_requests},
             {"firstRequestAt", instantToJson(m_firstRequestAt)},
             {"error", m_error},
             {"exists", m_exists},
+            {"fixesJobId", m_fixesJobId},
+            {"rejectedAt", instantToJson(m_rejectedAt)},
+            {"hasWrongState", m_hasWrongState},
+            {"hasEnded", m_hasEnded},
             {"createsRole", m_createsRole},
             {"isCreated", m_isCreated}};
 }
@@ -80,87 +90,39 @@ QString JobLaunch::jarName() const
     return QFileInfo(m_spec.jar).fileName();
 }
 
-void JobLaunch::continues(const Run& former, const QString& digest)
+void JobLaunch::continues(const Run& former, const std::optional<KeptSpec>& kept)
 {
-    m_parent = former.job;
+    follows(former.job);
     m_name = former.name;
-    m_jarDigest = digest;
+    m_jarDigest = kept ? kept->digest : QString();
+    m_files = kept ? kept->files : KeptFiles();
 }
 
-Task<Result<QString>> JobLaunch::localFile(Stores stores) const
+void JobLaunch::follows(const JobId& former)
 {
-    return offload([jars = stores.jars, spec = m_spec, digest = m_jarDigest]() -> Result<QString> {
-        if (spec.isCluster())
-            return QString();
-        if (spec.isOnCluster)
-            return jars.emptyJar();
-        return digest.isEmpty() ? spec.jar : jars.find(digest, spec.jar);
-    });
+    m_parent = former;
+    if (!wasRequested())
+        m_job = former.next();
 }
 
-Task<QStringList> JobLaunch::plan(Plan* plan, PlanInput input)
+void JobLaunch::setOperators(const OperatorNames& names, const QString& dropped)
 {
-    if (QJsonDocument(m_spec.toJson()).toJson().contains(secretMask.data()))
-        plan->block(
-            u"A secret of the job stands as %1, because the keychain does not have it. Unlock the keychain, or enter the value again."_s
-                .arg(secretMask));
-    if (m_spec.allowNonRestoredState && !m_spec.restorePath.isEmpty())
-        plan->warn(u"State that no operator of this job claims will be dropped."_s);
-    if (m_spec.isCluster())
-        co_return AWAIT(planCluster(plan, input));
-    Result<> usable;
-    if (m_spec.jar.isEmpty()) {
-        usable = fail(
-            ErrorKind::BadInput,
-            m_parent.isEmpty()
-                ? u"Choose the job's jar."_s
-                : u"Drey did not submit this job, so it needs the jar (--jar), with the entry class and the arguments that the job had."_s);
-    } else if (m_spec.isOnCluster && !m_spec.isPython()) {
-        usable =
-            fail(ErrorKind::BadInput,
-                 u"Only a Python script can be run from the cluster's side. Choose a jar on this computer."_s);
-    } else if (!m_spec.isOnCluster) {
-        const auto file = AWAIT(localFile(input.stores));
-        usable = AWAIT(offload([file, isScript = m_spec.isPython()] {
-            return file.and_then([isScript](const QString& path) { return checkFile(path, isScript); });
-        }));
-    }
-    if (!usable)
-        plan->block(usable.error().message);
-
-    const JobSpec shown = spec();
-    QStringList steps;
-    QString run = shown.entryClass.isEmpty() ? u"Run its main class"_s : "Run "_L1 + shown.entryClass;
-    if (shown.isOnCluster) {
-        run = u"Have the JobManager run its script %1"_s.arg(shown.jar);
-    } else if (shown.isPython()) {
-        run = u"Run %1 through %2"_s.arg(jarName(), input.cluster->profile().flinkCli);
-        if (const auto why = whyNotThroughCli(m_spec, input.cluster->profile()))
-            plan->block(*why);
-        if (!shown.settings.contains(u"execution.checkpointing.interval"_s))
-            plan->warn(
-                u"The Flink CLI uses its own configuration, not the cluster's. Unless that or the script turns checkpoints on, set execution.checkpointing.interval."_s);
-    } else {
-        steps << (m_jarDigest.isEmpty() ? u"Upload %1."_s : u"Upload %1, as Drey kept it."_s).arg(jarName());
-    }
-    if (!shown.arguments.isEmpty())
-        run += " with "_L1 + singleLine(joinArguments(shown.arguments));
-    run += shown.restorePath.isEmpty() ? u", from empty state"_s : ", restoring "_L1 + shown.restorePath;
-    co_return steps << run + (m_parent.isEmpty() ? u"."_s : u", under a fresh job ID."_s);
+    m_operatorNames = names;
+    m_dropped = dropped;
 }
 
-Task<Result<>> JobLaunch::prepare(Stores stores)
+void JobLaunch::expect(const Survey& survey, const Plan& plan)
 {
-    if (!m_spec.isOnCluster && !m_spec.isCluster()) {
-        m_spec.jar = QFileInfo(m_spec.jar).absoluteFilePath();
-        const auto file = AWAIT(localFile(stores));
-        CO_TRY(file);
-        const auto digest = AWAIT(offload([jars = stores.jars, path = *file] { return jars.keep(path); }));
-        CO_TRY(digest);
-        m_jarDigest = *digest;
-    }
-    m_secretKey = AWAIT(stores.secrets->keepSpec(m_spec));
-    co_return {};
+    m_acceptedRisks = plan.keysOf(Check::Level::StateLoss);
+    const RestorePoint* newest = survey.newestOf(m_parent);
+    m_newestNumber = newest != nullptr ? newest->id : 0;
+}
+
+Outcome JobLaunch::end(Failure failure, const QString& reason)
+{
+    m_failure = failure;
+    return Outcome::failed((failure == Failure::NotStarted ? u"No job was started. "_s : QString()) +
+                           withOperatorNames(reason, m_operatorNames));
 }
 
 Task<Result<>> JobLaunch::unmask(OperationContext* context)
@@ -181,43 +143,28 @@ Task<Result<>> JobLaunch::checkReady(OperationContext* context)
     co_return AWAIT(unmask(context));
 }
 
-Task<Result<>> JobLaunch::rehearse(OperationContext* context)
-{
-    auto done = AWAIT(checkReady(context));
-    if (!done || m_spec.isPython() || m_spec.isCluster())
-        co_return done;
-    done = AWAIT(upload(context));
-    if (done)
-        done = AWAIT(context->beforeWrite(u"Having Flink build the new job's graph"_s));
-    if (done)
-        done = AWAIT(context->flink().rehearse(m_jarId, m_spec));
-    co_return done.map_error(
-        [this](const Error& error) { return Error{error.kind, scrub(error.message, m_spec.secrets())}; });
-}
-
-Task<Result<>> JobLaunch::recordRun(OperationContext* context)
+Task<> JobLaunch::recordRun(OperationContext* context)
 {
     Run news = Run::of(m_job, context->cluster()->profile());
     news.name = m_name;
-    news.parent = m_parent;
+    news.parent = m_parent == m_job ? JobId() : m_parent;
     news.started = now();
     news.origin = spec().restorePath.isEmpty() ? QString() : canonicalStatePath(spec().restorePath);
-    news.kept = {spec(), m_secretKey, m_jarDigest};
+    news.kept = {spec(), m_secretKey, m_jarDigest, m_files, m_fixesJobId};
+    news.operatorNames = m_operatorNames;
     news.learn(spec().settings);
-    return context->stores().runs->remember({news});
+    return context->remember(news);
 }
 
 Task<Outcome> JobLaunch::run(OperationContext* context)
 {
+    context->flink().nameOperators(m_operatorNames);
     if (m_spec.isCluster())
         co_return AWAIT(runCluster(context));
     std::optional<Outcome> ended;
     if (!wasRequested()) {
-        auto ready = AWAIT(recordRun(context));
-        if (ready && !m_isUploaded && (m_spec.isOnCluster || !m_spec.isPython()))
-            ready = AWAIT(upload(context));
-        if (!ready)
-            co_return notStarted(ready.error().message);
+        if (const auto uploaded = AWAIT(upload(context)); !uploaded)
+            co_return end(Failure::NotStarted, uploaded.error().message);
         ended = AWAIT(request(context));
     }
     if (!ended && !m_exists)
@@ -227,19 +174,12 @@ Task<Outcome> JobLaunch::run(OperationContext* context)
     co_return AWAIT(watch(context));
 }
 
-Task<Outcome> JobLaunch::watch(OperationContext* context)
-{
-    AWAIT(context->remember(m_job));
-    // The secrets are needed to keep them out of the job's failures.
-    AWAIT(unmask(context));
-    const JobWatch watching{m_job, m_spec, m_error, !m_parent.isEmpty()};
-    const Outcome outcome = AWAIT(watching.run(context));
-    AWAIT(context->remember(m_job));
-    co_return outcome;
-}
-
 Task<Result<>> JobLaunch::upload(OperationContext* context)
 {
+    if (!m_spec.uploadedJar.isEmpty())
+        m_jarId = m_spec.uploadedJar;
+    if (m_isUploaded || runsThroughCli() || m_spec.isCluster() || !m_spec.uploadedJar.isEmpty())
+        co_return {};
     const auto file = AWAIT(localFile(context->stores()));
     CO_TRY(file);
     const QString step = m_spec.isOnCluster ? u"Uploading an empty jar, which Flink needs to run a script"_s
@@ -263,17 +203,22 @@ Task<Result<>> JobLaunch::upload(OperationContext* context)
 
 Task<Result<JobId>> JobLaunch::send(OperationContext* context)
 {
-    if (!m_spec.isPython() || m_spec.isOnCluster)
+    JobSpec tagged = m_spec;
+    // In this form it adds to the parameters, and gives way to a job that sets them as a whole.
+    tagged.settings["pipeline.global-job-parameters."_L1 + tagName] = m_tag;
+    if (!runsThroughCli())
         co_return AWAIT(
-            context->flink().run(m_jarId, m_job, m_spec.isOnCluster ? asPythonDriver(m_spec) : m_spec));
-    const auto script = AWAIT(localFile(context->stores()));
-    CO_TRY(script);
-    // Beside the original are the modules that it imports, so the copy serves only when that has changed.
-    const auto digest =
-        AWAIT(offload([path = m_spec.jar] { return hashFile(path, QCryptographicHash::Sha256); }));
+            context->flink().run(m_jarId, m_job, m_spec.isOnCluster ? tagged.asPythonDriver() : tagged));
+    const auto scratch = std::make_shared<QTemporaryDir>();
+    KeptFiles files = m_files;
+    files[m_spec.jar] = m_jarDigest;
+    const auto kept = AWAIT(offload([tagged, files, jars = context->stores().jars, scratch] {
+        return scratch->isValid() ? withKeptFiles(tagged, files, jars, scratch->path())
+                                  : fail(ErrorKind::Io, sentence(scratch->errorString()));
+    }));
+    CO_TRY(kept);
     const Profile profile = context->cluster()->profile();
-    Command command =
-        cliCommand(m_spec, digest == m_jarDigest ? m_spec.jar : *script, m_job, profile, profile.url);
+    Command command = cliCommand(*kept, kept->jar, m_job, profile, profile.url);
     command.deadline = context->pace().runRequest;
     const auto output = AWAIT(runCommand(command));
     if (!output && output.error().kind == ErrorKind::Rejected)
@@ -284,41 +229,141 @@ Task<Result<JobId>> JobLaunch::send(OperationContext* context)
     co_return m_job;
 }
 
+Task<std::optional<Outcome>> JobLaunch::checkSuccession(OperationContext* context)
+{
+    Result<Survey> survey;
+    for (bool hasWaited = false;;) {
+        survey =
+            AWAIT(surveyJob(context->cluster(), context->stores().runs, m_parent, Survey::Depth::NewestRun));
+        // An application's next run replaces its cluster, which may be gone.
+        if (survey && !survey->listed && m_spec.isCluster())
+            survey->listed = std::vector<JobSummary>();
+        if (!survey || !survey->listed) {
+            AWAIT(context->waitFor({u"Looking for other runs of the job"_s,
+                                    (survey ? survey->listed.error() : survey.error()).message}));
+            continue;
+        }
+        // High availability brings a job back that its JobManager denies for a while.
+        const bool mayReturn = survey->hasHighAvailability && !survey->run.state.hasEnded() &&
+                               survey->listing(survey->run.job) == nullptr;
+        if (!mayReturn || std::exchange(hasWaited, true))
+            break;
+        AWAIT(context->lookAtKnown(survey->run.job));
+    }
+    const JobId latest = survey->run.job;
+    if (latest == m_job && wasRequested() && survey->listing(m_job) != nullptr)
+        co_return std::nullopt;
+    const QString refusal = u"Drey started no further run."_s;
+    if (latest != m_parent)
+        co_return end(
+            Failure::Final,
+            (latest == m_job && wasRequested()
+                 ? u"Run %1 has run meanwhile, and the cluster has forgotten it. %2 Recover goes on from its state."_s
+                 : u"Someone else has continued the job meanwhile, as run %1. %2"_s)
+                .arg(latest.text(), refusal));
+    Plan fresh;
+    AWAIT(checkNoOtherRun(&fresh, &*survey, {context->cluster(), context->stores(), {}}));
+    for (const Check& check : fresh.checks) {
+        if (check.level == Check::Level::Blocker || (check.isRisk() && !m_acceptedRisks.contains(check.key())))
+            co_return end(Failure::Final, u"%1 %2"_s.arg(check.text, refusal));
+    }
+    if (const RestorePoint* newest = survey->newestOf(m_parent);
+        m_newestNumber && newest != nullptr && newest->id > m_newestNumber)
+        co_return end(Failure::Final,
+                      u"Run %1 has written %2 since the plan, so it may be alive elsewhere. %3"_s.arg(
+                          m_parent.shortText(), newest->name(), refusal));
+    co_return std::nullopt;
+}
+
 Task<std::optional<Outcome>> JobLaunch::request(OperationContext* context)
 {
     const bool isFirst = !wasRequested();
     auto allowed = AWAIT(unmask(context));
-    ++m_requests;
-    m_firstRequestAt = m_firstRequestAt.value_or(now());
-    if (allowed)
+    // A process that was suspended after its look must look again.
+    for (Instant lookedAt; allowed && now() - lookedAt > context->pace().request;) {
+        if (!m_parent.isEmpty()) {
+            if (const auto ended = AWAIT(checkSuccession(context)); ended)
+                co_return ended;
+        }
+        m_requests += int{lookedAt == Instant()};
+        m_firstRequestAt = m_firstRequestAt.value_or(now());
+        lookedAt = now();
+        if (isFirst)
+            AWAIT(recordRun(context));
         allowed = AWAIT(context->beforeWrite(
             (isFirst ? u"Asking Flink to run it as job %1"_s : u"Asking again, under the same job ID %1"_s)
                 .arg(m_job.text())));
-    Result<JobId> answer = allowed.map([] { return JobId(); });
-    if (answer)
-        answer = AWAIT(send(context));
-    if (answer || (answer.error().kind == ErrorKind::Conflict && !isFirst)) {
-        // A main() that sets its own job ID wins over the request.
-        m_job = answer.value_or(m_job);
-        m_exists = true;
-        AWAIT(context->note(answer ? u"Flink accepted job %1"_s.arg(m_job.text())
-                                   : u"Flink has the job already"_s));
+        lookedAt = m_parent.isEmpty() ? now() : lookedAt;
+    }
+    if (!allowed)
+        co_return isFirst
+            ? end(Failure::NotStarted, allowed.error().message)
+            : end(Failure::Final, u"Run %1 may yet start. %2"_s.arg(m_job.text(), allowed.error().message));
+    const auto answer = AWAIT(send(context));
+    m_sentAt = now();
+    co_return AWAIT(takeAnswer(context, answer, isFirst));
+}
+
+Task<> JobLaunch::adopt(OperationContext* context, JobId own)
+{
+    m_exists = true;
+    if (own == m_job)
+        co_return;
+    // A main() that sets its own job ID wins over the request.
+    AWAIT(context->stores().runs->disown(Run::of(m_job, context->cluster()->profile())));
+    m_job = own;
+    m_fixesJobId = true;
+    AWAIT(recordRun(context));
+}
+
+Task<Outcome> JobLaunch::yield(OperationContext* context)
+{
+    AWAIT(context->stores().runs->disown(Run::of(m_job, context->cluster()->profile())));
+    co_return m_parent.isEmpty()
+        ? end(Failure::NotStarted, u"The cluster already has a job with the ID %1."_s.arg(m_job.text()))
+        : end(Failure::Final,
+              u"Someone else has continued the job at the same time, as run %1. Drey started no further run."_s
+                  .arg(m_job.text()));
+}
+
+Task<std::optional<Outcome>> JobLaunch::takeAnswer(OperationContext* context, Result<JobId> answer,
+                                                   bool isFirst)
+{
+    if (answer) {
+        AWAIT(adopt(context, *answer));
+        AWAIT(context->note(u"Flink accepted job %1"_s.arg(m_job.text())));
         co_return std::nullopt;
     }
-    const Error error{answer.error().kind, scrub(answer.error().message, m_spec.secrets())};
-    if (error.kind == ErrorKind::Conflict)
-        co_return notStarted(allowed ? u"The cluster already has a job with the ID %1."_s.arg(m_job.text())
-                                     : error.message);
-    if (error.isAnswer()) {
+    const Error error{answer.error().kind, scrub(answer.error().message)};
+    if (error.kind == ErrorKind::Conflict && isFirst) {
+        if (AWAIT(context->lookAtKnown(m_job)))
+            co_return AWAIT(yield(context));
+        co_return end(Failure::NotStarted,
+                      u"The job's main() sets a job ID that the cluster already knows. Take that out."_s);
+    }
+    if (error.kind == ErrorKind::Conflict) {
+        AWAIT(context->note(u"Flink has the job already"_s));
+    } else if (error.isAnswer()) {
         m_error = error.message +
                   (m_spec.isOnCluster ? u" The JobManager's log has Python's own output."_s : QString());
-        AWAIT(context->note("Flink answered with an error: "_L1 + m_error));
+        AWAIT(context->note("Flink answered with an error: "_L1 + withOperatorNames(m_error, m_operatorNames)));
     } else if (isFirst && !error.leavesOutcomeUnknown()) {
-        co_return notStarted(error.message);
+        co_return end(Failure::NotStarted, error.message);
     } else {
         AWAIT(context->note("Outcome unknown: "_L1 + error.message));
     }
     co_return std::nullopt;
+}
+
+Task<JobId> JobLaunch::findByTag(OperationContext* context)
+{
+    auto jobs = AWAIT(context->flink().jobs()).value_or(std::vector<JobSummary>());
+    jobs.resize(std::min(jobs.size(), mostTagsRead));
+    for (const JobSummary& job : jobs) {
+        if (AWAIT(context->flink().jobSettings(job.id)).value_or(Settings()).value(tagName) == m_tag)
+            co_return job.id;
+    }
+    co_return {};
 }
 
 Task<std::optional<Outcome>> JobLaunch::find(OperationContext* context)
@@ -328,51 +373,46 @@ Task<std::optional<Outcome>> JobLaunch::find(OperationContext* context)
     const auto patience = pace.resendAfter / pace.observe;
     for (auto denials = 0; !m_exists; ++denials) {
         const auto job = AWAIT(context->look(m_job));
+        // An error is final for its own request, but an earlier one's main() may still be on its way.
+        const bool isRefused = !m_error.isEmpty() && m_requests == 1;
+        JobId found = job ? m_job : JobId();
         if (job) {
-            m_exists = true;
+            const auto settings = AWAIT(context->flink().jobSettings(m_job));
+            // A job has no parameters to show while it is being initialized.
+            if ((!settings && !settings.error().isAnswer()) || job->state.name == "INITIALIZING"_L1) {
+                AWAIT(context->waitFor({u"Reading whose run this is"_s}));
+                continue;
+            }
+            if (settings.value_or(Settings()).value(tagName, m_tag) != m_tag)
+                co_return AWAIT(yield(context));
+        } else if (isRefused || denials >= patience) {
+            found = AWAIT(findByTag(context));
+        }
+        if (!found.isEmpty()) {
+            AWAIT(adopt(context, found));
             AWAIT(context->note(u"Found the job by its ID"_s));
             break;
         }
-        // An error is final for its own request, but an earlier one's main() may still be on its way.
-        if (!m_error.isEmpty() && m_requests == 1)
-            co_return notStarted(m_error);
+        if (isRefused)
+            co_return end(Failure::NotStarted, m_error);
         const bool mayAskAgain =
             m_error.isEmpty() && now() - m_firstRequestAt.value_or(now()) < pace.resendWithin;
         if (denials >= patience && !mayAskAgain)
-            co_return Outcome::failed(
-                u"The cluster has no job %1. It never started, or has ended and been forgotten; "
-                "check before you submit again. %2"_s.arg(m_job.text(), m_error)
+            co_return end(
+                Failure::Final,
+                u"The cluster has no job %1. It never started, or has ended and been forgotten; check before you submit again. %2"_s
+                    .arg(m_job.text(), m_error)
                     .trimmed());
         if (denials >= patience && m_requests < mostRunRequests) {
             denials = 0;
-            AWAIT(request(context));
+            if (const auto ended = AWAIT(request(context)); ended)
+                co_return ended;
         } else {
+            denials = denials >= patience ? 0 : denials;
             AWAIT(context->waitFor({u"Outcome unknown"_s, u"looking for job %1"_s.arg(m_job.text())}));
         }
     }
     co_return std::nullopt;
-}
-
-Task<Result<>> JobLaunch::retire(OperationContext* context)
-{
-    if (m_spec.isCluster())
-        co_return AWAIT(native::remove(context, m_job));
-    const Pace& pace = context->pace();
-    for (auto looks = 0; wasRequested(); ++looks) {
-        const auto job = AWAIT(context->look(m_job));
-        if (!job || job->state.hasEnded())
-            break;
-        if (looks % (pace.sideFacts / pace.observe) == 0 && job->state.name != "CANCELLING"_L1) {
-            auto sent = AWAIT(context->beforeWrite("Cancelling run "_L1 + m_job.shortText()));
-            if (sent)
-                sent = AWAIT(context->flink().cancel(m_job));
-            if (!sent && !sent.error().leavesOutcomeUnknown() && !sent.error().isAnswer())
-                co_return sent;
-        }
-        AWAIT(context->waitFor({u"Waiting for the new run to end"_s}));
-    }
-    AWAIT(context->remember(m_job));
-    co_return {};
 }
 
 } // namespace drey

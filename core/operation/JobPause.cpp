@@ -10,14 +10,12 @@ namespace {
 
 using enum Intent::Kind;
 
+const StoredNames<Intent::Kind> intentNames{
+    "checkpoint savepoint stop rescale cancel recover upgrade restart suspend resume delete edit"};
+
 QJsonValue kindToJson(std::optional<Intent::Kind> kind)
 {
-    return kind ? QJsonValue(static_cast<int>(*kind)) : QJsonValue();
-}
-
-std::optional<Intent::Kind> kindFromJson(const QJsonValue& json)
-{
-    return json.isDouble() ? std::optional(static_cast<Intent::Kind>(json.toInt())) : std::nullopt;
+    return kind ? QJsonValue(intentNames.of(*kind)) : QJsonValue();
 }
 
 Task<bool> canRelaunch(PlanInput input, ClusterInfo info, JobId job)
@@ -41,8 +39,8 @@ JobPause::JobPause(const QJsonObject& saved)
 {
     for (const QJsonValue entry : saved["jobs"].toArray())
         m_entries.push_back(
-            {JobId::orEmpty(entry["job"].toString()), entry["name"].toString(), kindFromJson(entry["stop"]),
-             kindFromJson(entry["back"]), entry["returnsByItself"].toBool(), entry["isStopped"].toBool(),
+            {JobId::orEmpty(entry["job"].toString()), entry["name"].toString(), intentNames.find(entry["stop"]),
+             intentNames.find(entry["back"]), entry["returnsByItself"].toBool(), entry["isStopped"].toBool(),
              entry["path"].toString(), restoreStep(entry["step"]), entry["failure"].toString()});
 }
 
@@ -122,18 +120,24 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
         entry.back = relaunches ? std::optional(Recover) : std::nullopt;
         if (info.isApplication() && !relaunches)
             plan->block(
+                "application-would-restart",
                 u"%1 is this cluster's application, and with no high availability a restart would begin it anew. Stop it with a savepoint, and replace the files before you start it from there."_s
                     .arg(entry.name));
         else if (!relaunches)
             plan->risksState(
+                "job-stays-stopped",
                 u"Drey lacks the jar of %1, so that job stays stopped. Recover it with its jar afterwards."_s
-                    .arg(entry.name));
+                    .arg(entry.name),
+                entry.name);
     }
     if (!isUp)
         plan->risksState(
-            u"%1 is not up, so it gets no savepoint, and goes back to its last checkpoint."_s.arg(entry.name));
+            "job-not-up",
+            u"%1 is not up, so it gets no savepoint, and goes back to its last checkpoint."_s.arg(entry.name),
+            entry.name);
     else if (entry.back || entry.returnsByItself)
-        plan->fine((entry.back
+        plan->fine("job-paused",
+                   (entry.back
                         ? u"%1 is stopped with a savepoint for each restart, and brought back from it."_s
                         : u"%1 gets a savepoint before each restart, and high availability brings it back."_s)
                        .arg(entry.name));
@@ -143,8 +147,8 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
     CO_TRY(history);
     input.history = *history;
     if (input.pending() != nullptr)
-        plan->block(u"Another operation on %1 is pending: %2. Let it end first."_s.arg(entry.name,
-                                                                                       input.pending()->title));
+        plan->block("operation-pending", u"Another operation on %1 is pending: %2. Let it end first."_s.arg(
+                                             entry.name, input.pending()->title));
     if (!entry.stop && entry.back != Restart)
         co_return entry;
     const OperationPtr first = operationFor(*input.cluster, {entry.stop.value_or(Restart), entry.job});
@@ -153,7 +157,8 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
     CO_TRY(own);
     for (const Check& check : own->checks) {
         if (check.level != Check::Level::Fine)
-            plan->checks.push_back({check.level, u"%1: %2"_s.arg(entry.name, check.text)});
+            plan->checks.push_back(
+                {check.level, check.code, u"%1: %2"_s.arg(entry.name, check.text), entry.name});
     }
     co_return entry;
 }
@@ -181,7 +186,7 @@ Task<Result<>> JobPause::plan(Plan* plan, PlanInput input)
 {
     AWAIT(forgetContinued(input));
     for (const Entry& entry : m_entries)
-        plan->fine(entry.describe() + " It is brought back."_L1);
+        plan->fine("job-resumed", entry.describe() + " It is brought back."_L1);
     const auto info = AWAIT(input.cluster->flink().info());
     CO_TRY(info);
     const auto entries = AWAIT(survey(plan, input, m_entries));
@@ -191,10 +196,7 @@ Task<Result<>> JobPause::plan(Plan* plan, PlanInput input)
         return owner != nullptr ? owner->ref.type != ResourceType::SessionJob
                                 : info->isApplication() && entry.back && entry.stop;
     });
-    for (const Check& check : plan->checks) {
-        if (check.level == Check::Level::StateLoss)
-            m_consented << check.text;
-    }
+    m_consented = plan->keysOf(Check::Level::StateLoss);
     co_return {};
 }
 
@@ -256,7 +258,7 @@ Task<Result<>> JobPause::stop(OperationContext* context)
             co_return {};
         for (const Check& check : fresh.checks) {
             if (check.level == Check::Level::Blocker ||
-                (check.level == Check::Level::StateLoss && !m_consented.contains(check.text)))
+                (check.level == Check::Level::StateLoss && !m_consented.contains(check.key())))
                 co_return fail(ErrorKind::Conflict, "The jobs are no longer as planned. "_L1 + check.text);
         }
         std::ranges::copy(*added, std::back_inserter(m_entries));

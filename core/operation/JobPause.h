@@ -56,7 +56,7 @@ private:
     static Task<Outcome> awaitReturn(OperationContext* context, JobId job);
 
     Entries m_entries;
-    QStringList m_consented;
+    QStringList m_consented; ///< By Check::key.
     bool m_takesClusterAlong = false;
     QStringList m_leftStopped;
 };

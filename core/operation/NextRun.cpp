@@ -14,9 +14,7 @@ Task<JobSpec> specOf(Run run, SecretStore* secrets)
         co_return {};
     const auto whole = AWAIT(secrets->unmaskSpec(run.kept->spec, run.kept->secretKey));
     JobSpec spec = whole.value_or(run.kept->spec);
-    // Consent to drop state was given for one restore.
-    spec.restorePath.clear();
-    spec.allowNonRestoredState = false;
+    spec.clearRestore();
     co_return spec;
 }
 
@@ -53,22 +51,35 @@ Task<JobLaunch> nextRunOf(Run former, SpecEdit edit, Stores stores, ClusterInfo 
     spec.jar.clear();
     if (edit)
         edit(spec);
+    if (const auto taken = spec.takeRestoreSettings(); !taken)
+        plan->block("restore-settings", taken.error().message);
     if (const QString image = u"kubernetes.container.image.ref"_s;
         spec.isCluster() && spec.settings.value(image) != kept.settings.value(image) &&
         spec.settings.contains(flinkVersionKey) &&
         spec.settings.value(flinkVersionKey) == kept.settings.value(flinkVersionKey))
-        plan->warn(u"The new image is taken for Flink %1, like the old. If it is not, set %2."_s.arg(
-            spec.settings[flinkVersionKey], flinkVersionKey));
+        plan->warn("flink-version",
+                   u"The new image is taken for Flink %1, like the old. If it is not, set %2."_s.arg(
+                       spec.settings[flinkVersionKey], flinkVersionKey));
     if (info.version.isEmpty())
         info.version = spec.settings.value(flinkVersionKey);
     const bool keepsParallelism = spec.parallelism == kept.parallelism &&
                                   spec.settings.value(overridesKey) == kept.settings.value(overridesKey);
-    if (keepsParallelism && !former.parallelisms.isEmpty()) {
-        if (startAt(spec, former.parallelisms, info))
-            plan->fine(u"It starts at the parallelism that it was last rescaled to."_s);
+    Parallelisms wanted = keepsParallelism ? former.parallelisms : Parallelisms();
+    if (!wanted.isEmpty()) {
+        const bool startsThere = startAt(spec, wanted, info);
+        // With no record of the submission, the widest vertex is the best guess at the default parallelism.
+        if (!startsThere && !former.kept)
+            spec.parallelism = std::ranges::max(wanted);
+        if (info.rescales != false)
+            plan->fine(
+                "parallelism",
+                u"It keeps its present parallelism. Vertices that start at another are rescaled before the verdict."_s);
+        else if (startsThere)
+            plan->fine("parallelism", u"It starts at its present parallelism."_s);
         else
             plan->warn(
-                u"It starts at the parallelism that it was submitted with, because Flink %1 cannot start vertices at their own. Rescale it again afterwards."_s
+                "parallelism",
+                u"Flink %1 cannot start each vertex at its own parallelism, and this cluster cannot rescale in place. Vertices whose parallelism the code does not set start at the job's."_s
                     .arg(info.version));
     }
     // The file that the job was built from may have been rebuilt since. It is read only when it is chosen anew.
@@ -76,9 +87,14 @@ Task<JobLaunch> nextRunOf(Run former, SpecEdit edit, Stores stores, ClusterInfo 
     if (sameJar) {
         spec.jar = kept.jar;
         spec.isOnCluster = kept.isOnCluster;
+        spec.uploadedJar = kept.uploadedJar;
+    } else if (spec.uploadedJar == kept.uploadedJar) {
+        spec.uploadedJar.clear();
     }
-    JobLaunch launch(JobId::generate(), spec);
-    launch.continues(former, sameJar ? former.kept->digest : QString());
+    JobLaunch launch({}, spec);
+    launch.continues(former, sameJar ? former.kept : std::nullopt);
+    if (info.rescales != false)
+        launch.rescaleTo(wanted);
     co_return launch;
 }
 

@@ -17,7 +17,7 @@ bool startAt(JobSpec& spec, const Parallelisms& parallelisms, const ClusterInfo&
 /// Why the cluster cannot start a run after this one.
 std::optional<QString> whyNoNextRun(const Run& former, Cluster& cluster, const ClusterInfo& info);
 
-/// The launch that continues `former` under a fresh ID, at the parallelism that it was last rescaled to.
+/// The launch that continues `former` at the parallelism that it was last rescaled to.
 Task<JobLaunch> nextRunOf(Run former, SpecEdit edit, Stores stores, ClusterInfo info, Plan* plan);
 
 } // namespace drey

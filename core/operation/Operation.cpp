@@ -44,7 +44,7 @@ OperationPtr restoreOperation(const OperationRecord& record)
         return std::make_shared<Dispose>(record);
     if (record.kind == UploadArtifact::kindName)
         return std::make_shared<UploadArtifact>(record);
-    if (TakeSnapshot::kindNames.contains(record.kind))
+    if (snapshotNames.find(record.kind))
         return std::make_shared<TakeSnapshot>(record);
     if (record.kind == LaunchCluster::kindName)
         return std::make_shared<LaunchCluster>(record);

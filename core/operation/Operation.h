@@ -11,10 +11,13 @@
 namespace drey {
 
 class OperationContext;
+class JarGraphs;
 
 struct Outcome {
     Verdict verdict;
     QString reason;
+    /// A failed verdict says first whether the job is running. With none here, the runner asks the cluster.
+    std::optional<QString> headline = {};
 
     static Outcome converged(const QString& reason) { return {Verdict::Converged, reason}; }
     static Outcome failed(const QString& reason) { return {Verdict::Failed, reason}; }
@@ -29,6 +32,11 @@ struct Stores {
     /// The cluster that has this ID; null when its profile has been removed.
     std::function<ClusterPtr(const QString& id)> clusterOf;
     const std::vector<Profile>* profiles = nullptr;
+    /// Reads the profiles again, since another Drey may have made one read-only.
+    std::function<Task<Result<>>()> reloadProfiles = {};
+    JarGraphs* graphs = nullptr;
+    /// Where the key of a new CA is kept, unless the user names a file.
+    QString authorityFolder = {};
 };
 
 struct PlanInput {
@@ -58,6 +66,11 @@ public:
     [[nodiscard]] virtual QString title() const = 0;
     /// Whether this operation may end another that is pending on the job, rather than wait for it.
     [[nodiscard]] virtual bool supersedes(const OperationRecord& /*pending*/) const { return false; }
+
+    /// Whether no operation on any job of the cluster may be pending beside it.
+    [[nodiscard]] virtual bool locksCluster() const { return false; }
+    /// Whether job() is a Flink job that the operation starts, changes or ends.
+    [[nodiscard]] virtual bool changesJob() const { return !job().isEmpty(); }
 
     /// Takes the plan's safer way, if it has one.
     virtual void keepState() {}

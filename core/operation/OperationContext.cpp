@@ -12,18 +12,20 @@ constexpr int mostRecordedPhases = 100;
 } // namespace
 
 OperationContext::OperationContext(ClusterPtr cluster, Stores stores, OperationPtr operation,
-                                   OperationRecord record, Report report)
+                                   OperationRecord record, Report report, bool mayWrite)
     : m_cluster(std::move(cluster)),
       m_stores(std::move(stores)),
       m_operation(std::move(operation)),
       m_record(std::move(record)),
-      m_report(std::move(report))
+      m_report(std::move(report)),
+      m_mayWrite(mayWrite)
 {}
 
 Task<Result<>> OperationContext::store(QString step)
 {
     m_record.job = m_operation->job();
     m_record.state = m_operation->save();
+    m_record.followedAt = m_mayWrite ? now() : m_record.followedAt;
     const auto stored = AWAIT(m_stores.journal->update(m_record, step));
     CO_TRY(stored);
     m_record = *stored;
@@ -31,8 +33,29 @@ Task<Result<>> OperationContext::store(QString step)
     co_return {};
 }
 
+Task<> OperationContext::halt(Halt why)
+{
+    m_halt = std::move(why);
+    m_halted.opener()();
+    const Gate never;
+    AWAIT(never.wait());
+}
+
+Task<Halt> OperationContext::halted()
+{
+    AWAIT(m_halted.wait());
+    co_return *m_halt;
+}
+
 Task<Result<>> OperationContext::beforeWrite(QString step)
 {
+    if (!m_mayWrite)
+        AWAIT(halt(
+            {Halt::Kind::Interrupted, u"It was interrupted %1 ago, and waits for you. Its next step: %2"_s.arg(
+                                          formatAge(now() - m_record.followedAt), sentence(step))}));
+    // While the file cannot be read, the profile stays as it was.
+    AWAIT(m_stores.reloadProfiles());
+
     if (const auto why = m_cluster->whyReadOnly())
         co_return fail(ErrorKind::BadInput, *why);
     if (m_cluster->profile().url != QUrl(m_record.clusterUrl))
@@ -40,12 +63,22 @@ Task<Result<>> OperationContext::beforeWrite(QString step)
                        u"The profile's URL is no longer %1, which this change was planned for."_s.arg(
                            m_record.clusterUrl));
     show({step});
-    co_return AWAIT(store(step));
+    const auto stored = AWAIT(store(step));
+    if (!stored && stored.error().kind == ErrorKind::Io)
+        AWAIT(halt({Halt::Kind::NoJournal, stored.error().message}));
+    co_return stored;
 }
 
 Task<> OperationContext::note(QString step)
 {
     AWAIT(store(step));
+}
+
+Task<> OperationContext::remember(Run news)
+{
+    const auto stored = AWAIT(m_stores.runs->remember({news}));
+    if (!stored)
+        AWAIT(halt({Halt::Kind::NoJournal, stored.error().message}));
 }
 
 Task<> OperationContext::remember(JobId job)
@@ -62,7 +95,8 @@ Task<> OperationContext::remember(JobId job)
     news.learn(*details);
     news.learn(stats.value_or(CheckpointStats()));
     news.learn(m_clusterSettings.value_or(Settings()));
-    AWAIT(m_stores.runs->remember({news}));
+    news.usesChangelog = AWAIT(flink().checkpointConfig(job)).value_or(CheckpointConfig()).usesChangelog;
+    AWAIT(remember(news));
 }
 
 TransferProgress OperationContext::transferProgress(const QString& phase)
@@ -91,6 +125,10 @@ Task<> OperationContext::waitFor(Progress progress)
         m_phaseSince = now();
         if (++m_recordedPhases <= mostRecordedPhases)
             AWAIT(note(progress.text()));
+    }
+    if (m_mayWrite && now() - m_record.followedAt > pace().resumeWithin / 4) {
+        m_record.followedAt = now();
+        AWAIT(note({}));
     }
     const bool longWait = now() - m_phaseSince > 250 * pace().observe;
     AWAIT(m_nextLook.wait(longWait ? 4 * pace().observe : pace().observe));

@@ -19,6 +19,19 @@ struct Progress {
     bool operator==(const Progress&) const = default;
 };
 
+/// Why an operation that is still pending is not being followed.
+struct Halt {
+    enum class Kind {
+        Interrupted, ///< Long ago. Its next write waits for the user.
+        NoJournal,
+    };
+
+    Kind kind;
+    QString text;
+
+    bool operator==(const Halt&) const = default;
+};
+
 /// What a running operation may do besides reading its cluster.
 class OperationContext
 {
@@ -26,21 +39,29 @@ public:
     /// Tells the runner of a new record or new progress.
     using Report = std::function<void(const OperationRecord&, const Progress&)>;
 
+    /// Without `mayWrite` it only observes, and halts at its first write.
     OperationContext(ClusterPtr cluster, Stores stores, OperationPtr operation, OperationRecord record,
-                     Report report);
+                     Report report, bool mayWrite);
 
     [[nodiscard]] const ClusterPtr& cluster() const { return m_cluster; }
     [[nodiscard]] FlinkClient& flink() const { return m_watched->flink(); }
+    [[nodiscard]] const ClusterPtr& watched() const { return m_watched; }
     [[nodiscard]] const Pace& pace() const { return m_cluster->pace(); }
     [[nodiscard]] const Stores& stores() const { return m_stores; }
     [[nodiscard]] const OperationRecord& record() const { return m_record; }
 
     /// The gate before every write to a cluster. It fails, and the write must not go out, unless the profile
-    /// allows it, the operation is still pending, and the step and the operation's state are on disk.
+    /// allows it, the operation is still pending, and the step and the operation's state are on disk. If
+    /// the journal cannot take them, the operation halts.
     Task<Result<>> beforeWrite(QString step);
     /// Records a step and the operation's state, if the journal takes them.
     Task<> note(QString step);
 
+    /// Ends once the operation has halted. Its run() then never goes on, and must be cancelled.
+    Task<Halt> halted();
+
+    /// Adds to Drey's records of a run. A recovery depends on them, so the operation halts if that fails.
+    Task<> remember(Run news);
     /// Adds what the cluster shows of the job to Drey's records, if it answers.
     Task<> remember(JobId job);
     /// For a job that turns out to be on another cluster, such as a new application's. Writes stay with the
@@ -67,6 +88,7 @@ public:
 
 private:
     Task<Result<>> store(QString step);
+    Task<> halt(Halt why);
 
     ClusterPtr m_cluster;
     ClusterPtr m_watched = m_cluster;
@@ -75,6 +97,9 @@ private:
     OperationPtr m_operation;
     OperationRecord m_record;
     Report m_report;
+    bool m_mayWrite;
+    std::optional<Halt> m_halt;
+    Gate m_halted;
     Progress m_progress;
     QString m_recordedPhase;
     Instant m_phaseSince;

@@ -1,7 +1,10 @@
 #include "core/operation/OperationRunner.h"
 
+#include "core/base/FanOut.h"
 #include "core/base/Files.h"
 #include "core/base/System.h"
+#include "core/operation/Headline.h"
+#include "core/operation/JarEviction.h"
 
 #include <algorithm>
 
@@ -10,6 +13,34 @@ namespace drey {
 namespace {
 
 constexpr int mostRecordsLoaded = 1000;
+
+using Ending = tl::expected<Outcome, Halt>;
+
+Task<Ending> runToItsEnd(OperationPtr operation, OperationContext* context)
+{
+    co_return AWAIT(operation->run(context));
+}
+
+Task<Ending> untilHalted(OperationContext* context)
+{
+    co_return tl::unexpected<Halt>(AWAIT(context->halted()));
+}
+
+OperationRecord requestOf(const Profile& profile, const Operation& operation)
+{
+    OperationRecord record;
+    record.kind = operation.kind();
+    record.title = operation.title();
+    record.clusterId = profile.id;
+    record.clusterName = profile.name;
+    record.clusterUrl = profile.url.toString();
+    record.caFile = profile.tls.ca;
+    record.job = operation.job();
+    record.locksCluster = operation.locksCluster();
+    record.user = userName();
+    record.requestedAt = record.followedAt = now();
+    return record;
+}
 
 } // namespace
 
@@ -23,62 +54,71 @@ OperationRunner::~OperationRunner() = default;
 
 Task<Result<Plan>> OperationRunner::plan(ClusterPtr cluster, OperationPtr operation)
 {
-    const Profile profile = cluster->profile();
     Plan refused;
     refused.title = operation->title();
-    if (const auto why = cluster->whyReadOnly()) {
-        refused.block(*why);
+    const auto loaded = AWAIT(m_stores.reloadProfiles());
+    const Profile profile = cluster->profile();
+    if (const auto why = cluster->whyReadOnly())
+        refused.block("read-only", *why);
+    else if (!loaded && profile.origin != Profile::Origin::Local)
+        refused.block("read-only",
+                      "Drey cannot tell whether this cluster is read-only. "_L1 + loaded.error().message);
+    if (refused.has(Check::Level::Blocker))
         co_return refused;
-    }
     const auto history = AWAIT(m_stores.journal->onJob(operation->job(), profile.id, profile.url.toString()));
     if (!history) {
-        refused.block(history.error().message);
+        refused.block("journal", history.error().message);
         co_return refused;
     }
-    PlanInput input{cluster, m_stores, *history};
+    const PlanInput input{cluster, m_stores, *history};
     auto made = AWAIT(operation->plan(input));
     if (!made && (made.error().kind == ErrorKind::BadInput || made.error().kind == ErrorKind::NotFound)) {
-        refused.block(made.error().message);
+        refused.block("input", made.error().message);
         co_return refused;
     }
+    if (made)
+        AWAIT(checkOtherOperations(&*made, input, operation));
+    co_return made;
+}
+
+Task<> OperationRunner::checkOtherOperations(Plan* plan, PlanInput input, OperationPtr operation)
+{
+    const OperationRecord asked = requestOf(input.cluster->profile(), *operation);
     // Only the plan may find out which run or resource an operation continues.
-    if (made && input.pending() == nullptr && !operation->formerJob().isEmpty()) {
+    if (input.pending() == nullptr && !operation->formerJob().isEmpty()) {
         const auto former =
-            AWAIT(m_stores.journal->onJob(operation->formerJob(), profile.id, profile.url.toString()));
+            AWAIT(m_stores.journal->onJob(operation->formerJob(), asked.clusterId, asked.clusterUrl));
         input.history = former.value_or(OperationRecords());
     }
+    const QString remedy = u"Let it end first; if no Drey follows it, resume it."_s;
     const OperationRecord* pending = input.pending();
-    if (made && pending != nullptr && operation->supersedes(*pending)) {
-        made->supersedes = pending->id;
-        made->warn(u"This supersedes a pending operation: %1. Both stay on record."_s.arg(pending->title));
-    } else if (made && pending != nullptr) {
-        made->block(u"Another operation on this job is pending: %1. Let it end first; if no Drey follows it, "
-                    "resume it."_s.arg(pending->title));
+    if (pending != nullptr && operation->supersedes(*pending)) {
+        plan->supersedes = pending->id;
+        plan->warn("supersedes",
+                   u"This supersedes a pending operation: %1. Both stay on record."_s.arg(pending->title));
+    } else if (pending != nullptr) {
+        plan->block("operation-pending",
+                    u"Another operation on this job is pending: %1. %2"_s.arg(pending->title, remedy));
     }
-    co_return made;
+    const auto others = AWAIT(m_stores.journal->pending());
+    for (const OperationRecord& other : others.value_or(OperationRecords())) {
+        if (other.locksOut(asked))
+            plan->block("operation-pending",
+                        u"Another operation on this cluster is pending: %1. %2"_s.arg(other.title, remedy));
+    }
 }
 
 QString OperationRunner::start(const ClusterPtr& cluster, const OperationPtr& operation, Consent consent)
 {
-    const Profile& profile = cluster->profile();
-    OperationRecord record;
+    OperationRecord record = requestOf(cluster->profile(), *operation);
     record.id = randomId();
-    record.kind = operation->kind();
-    record.title = operation->title();
-    record.clusterId = profile.id;
-    record.clusterName = profile.name;
-    record.clusterUrl = profile.url.toString();
-    record.caFile = profile.tls.ca;
-    record.job = operation->job();
-    record.user = userName();
-    record.requestedAt = now();
 
     Active& active = m_active[record.id];
     active.cluster = cluster;
     active.operation = operation;
     active.planning = true;
     publish(record, Progress{u"Checking the plan"_s});
-    restart(active.task, begin(record.id, consent));
+    restart(active.task, begin(record.id, std::move(consent)));
     return record.id;
 }
 
@@ -96,10 +136,12 @@ Task<> OperationRunner::begin(QString id, Consent consent)
             outcome = AWAIT(record(id, *made));
     } else {
         outcome.reason = made.error().message + " Nothing was changed."_L1;
+        if (active.operation->changesJob() && !made.error().isAnswer())
+            outcome.reason.prepend(unseenHeadline() + u' ');
     }
     OperationRecord asked = m_known.at(id).record;
     if (outcome.verdict == Verdict::Pending) {
-        AWAIT(drive(asked));
+        AWAIT(drive(asked, true));
         co_return;
     }
     asked.verdict = outcome.verdict;
@@ -124,17 +166,19 @@ Task<Outcome> OperationRunner::record(QString id, Plan plan)
     asked.job = active.operation->job();
     asked.formerJob = active.operation->formerJob();
     asked.state = active.operation->save();
+    asked.followedAt = now();
     auto stored = AWAIT(m_stores.journal->add(asked, plan.supersedes));
     if (!stored)
         co_return Outcome{Verdict::Refused, stored.error().message};
     for (const Check& check : plan.checks) {
         if (check.level == Check::Level::Fine)
             continue;
-        const QString prefix = check.level == Check::Level::StateLoss ? u"Consented to: "_s : u"Warning: "_s;
+        const QString prefix = check.isRisk() ? u"Consented to: "_s : u"Warning: "_s;
         const auto noted = AWAIT(m_stores.journal->update(*stored, prefix + check.text));
         stored = noted.value_or(*stored);
     }
     publish(*stored, Progress{u"Recorded"_s});
+    AWAIT(evictUnneededJars(m_stores));
     // Whoever follows the superseded operation lets go when it next reads the journal. Its last write comes
     // first.
     for (int attempt = 0; !plan.supersedes.isEmpty() && attempt < 40 && !tryLock(plan.supersedes); ++attempt)
@@ -142,8 +186,10 @@ Task<Outcome> OperationRunner::record(QString id, Plan plan)
     co_return Outcome{Verdict::Pending, {}};
 }
 
-bool OperationRunner::resume(const QString& id, const ClusterPtr& cluster)
+bool OperationRunner::resume(const QString& id, const ClusterPtr& cluster, bool isAsked)
 {
+    std::erase_if(m_active,
+                  [&](const auto& entry) { return entry.first == id && !entry.second.task.isRunning(); });
     const OperationStatus* known = status(id);
     if (m_active.contains(id) || known == nullptr || !known->record.isPending() ||
         !restoreOperation(known->record))
@@ -154,43 +200,60 @@ bool OperationRunner::resume(const QString& id, const ClusterPtr& cluster)
     Active& active = m_active[id];
     active.cluster = cluster;
     active.lock = std::move(lock);
-    restart(active.task, takeUp(id));
+    if (isAsked)
+        publish(known->record);
+    restart(active.task, takeUp(id, isAsked));
     return true;
 }
 
-Task<> OperationRunner::takeUp(QString id)
+Task<> OperationRunner::takeUp(QString id, bool isAsked)
 {
     // The process that held the lock may have gone further since the journal was last read.
     auto stored = AWAIT(m_stores.journal->find(id));
-    if (stored && stored->isPending())
+    const bool mayWrite = isAsked || (stored && now() - stored->followedAt < m_pace.resumeWithin);
+    if (stored && stored->isPending() && mayWrite) {
+        stored->followedAt = now();
         stored = AWAIT(m_stores.journal->update(*stored, u"Resumed"_s));
+    }
+    if (!stored && stored.error().kind == ErrorKind::Io)
+        publishHalt(m_known.at(id).record, {Halt::Kind::NoJournal, stored.error().message});
     if (!stored || !stored->isPending())
         co_return;
     m_active.at(id).operation = restoreOperation(*stored);
-    AWAIT(drive(*stored));
+    AWAIT(drive(*stored, mayWrite));
 }
 
-Task<> OperationRunner::drive(OperationRecord record)
+Task<> OperationRunner::drive(OperationRecord record, bool mayWrite)
 {
     Active& active = m_active.at(record.id);
     active.context = std::make_unique<OperationContext>(
         active.cluster, m_stores, active.operation, record,
-        [this](const OperationRecord& current, const Progress& progress) { publish(current, progress); });
-    const Outcome outcome = AWAIT(active.operation->run(active.context.get()));
+        [this](const OperationRecord& current, const Progress& progress) { publish(current, progress); },
+        mayWrite);
+    OperationContext* context = active.context.get();
+    const Ending outcome = AWAIT(firstOf(runToItsEnd(active.operation, context), untilHalted(context)));
+    if (!outcome)
+        co_return publishHalt(context->record(), outcome.error());
 
-    record = active.context->record();
-    record.verdict = outcome.verdict;
-    record.reason = outcome.reason;
+    QString headline = outcome->headline.value_or(QString());
+    if (outcome->verdict == Verdict::Failed && !outcome->headline && active.operation->changesJob())
+        headline = AWAIT(headlineOf(context->watched(), active.operation, record.jobName));
+    record = context->record();
+    record.verdict = outcome->verdict;
+    record.reason = (headline + u' ' + outcome->reason).trimmed();
     record.job = active.operation->job();
     record.state = active.operation->save();
     record.endedAt = now();
     auto stored = AWAIT(m_stores.journal->update(record, {}));
     if (!stored && stored.error().kind == ErrorKind::Conflict)
         stored = AWAIT(m_stores.journal->find(record.id));
+    // A resumption goes by the journal, so what it lacks is no verdict yet.
     if (!stored)
-        record.reason += " This verdict is not on record. "_L1 + stored.error().message;
+        co_return publishHalt(
+            context->record(),
+            {Halt::Kind::NoJournal, u"%1 Last seen: %2"_s.arg(stored.error().message, record.reason)});
     active.lock.reset();
-    publish(stored.value_or(record));
+    publish(*stored);
 }
 
 Task<Result<>> OperationRunner::abandon(QString id)
@@ -210,19 +273,32 @@ Task<Result<>> OperationRunner::abandon(QString id)
     }
     if (record.revision == 0)
         co_return fail(ErrorKind::Conflict, u"The operation is just being recorded. Try again."_s);
-    m_active.erase(id);
-    const auto lock = tryLock(id);
-    if (!lock)
+    // Whoever follows it goes on until the verdict is on disk. From then on the journal refuses its writes.
+    const bool isOwn = active != m_active.end() && active->second.lock;
+    const auto lock = isOwn ? nullptr : tryLock(id);
+    if (!isOwn && !lock)
         co_return fail(ErrorKind::Conflict, u"Another Drey follows this operation. Stop it there."_s);
     auto stored = AWAIT(m_stores.journal->find(id));
+    CO_TRY(stored);
+    QString headline;
+    const ClusterPtr cluster = m_stores.clusterOf(stored->clusterId);
+    if (const OperationPtr saved = restoreOperation(*stored); saved && saved->changesJob())
+        headline = AWAIT(headlineOf(cluster, saved, stored->jobName));
+    stored = AWAIT(m_stores.journal->find(id));
     if (stored && stored->isPending()) {
-        const OperationPtr operation = restoreOperation(*stored);
+        const auto following = m_active.find(id);
+        const bool isLive =
+            following != m_active.end() && following->second.operation && following->second.task.isRunning();
+        const OperationPtr operation = isLive ? following->second.operation : restoreOperation(*stored);
+        stored->state = isLive ? operation->save() : stored->state;
         stored->verdict = Verdict::Failed;
-        stored->reason =
-            u"Stopped by %1. %2"_s.arg(userName(), operation ? operation->ifAbandoned() : QString()).trimmed();
+        stored->reason = u"%1 Stopped by %2. %3"_s
+                             .arg(headline, userName(), operation ? operation->ifAbandoned() : QString())
+                             .trimmed();
         stored = AWAIT(m_stores.journal->update(*stored, {}));
     }
     CO_TRY(stored);
+    m_active.erase(id);
     publish(*stored);
     co_return {};
 }
@@ -239,7 +315,7 @@ Task<OperationRecord> OperationRunner::verdictOf(QString id, Instant deadline)
     const QObject context;
     connect(this, &OperationRunner::changed, &context, [&] { alarm.ring(); });
     const OperationRecord& record = m_known.at(id).record;
-    while (record.isPending() && now() < deadline)
+    while (record.isPending() && !m_known.at(id).halt && now() < deadline)
         AWAIT(alarm.wait(std::min<Millis>(deadline - now(), 1min)));
     // Only what the journal holds may be called pending.
     while (record.isPending() && record.revision == 0) {
@@ -300,13 +376,21 @@ std::unique_ptr<QLockFile> OperationRunner::tryLock(const QString& id) const
     return makeFolder(m_lockFolder) && lock->tryLock(0) ? std::move(lock) : nullptr;
 }
 
-void OperationRunner::publish(const OperationRecord& record, std::optional<Progress> progress)
+void OperationRunner::publish(const OperationRecord& record, std::optional<Progress> progress,
+                              std::optional<Halt> halt)
 {
     OperationStatus& known = m_known[record.id];
-    if (known.record == record && known.progress == progress)
+    if (known.record == record && known.progress == progress && known.halt == halt)
         return;
-    known = {record, std::move(progress)};
+    known = {record, std::move(progress), std::move(halt)};
     emit changed(known.record.id);
+}
+
+void OperationRunner::publishHalt(OperationRecord record, const Halt& halt)
+{
+    m_active.at(record.id).lock.reset();
+    record.reason = halt.text;
+    publish(record, {}, halt);
 }
 
 } // namespace drey

@@ -13,6 +13,7 @@ struct OperationStatus {
     OperationRecord record;
     /// Only for an operation that this process follows.
     std::optional<Progress> progress;
+    std::optional<Halt> halt = {};
 };
 
 /// Takes every change along one road: plan, record, apply, observe, verdict. It mirrors the journal, so it also
@@ -30,12 +31,13 @@ public:
     /// Plans afresh, and applies the plan unless it is refused. Gives the operation's ID at once.
     QString start(const ClusterPtr& cluster, const OperationPtr& operation, Consent consent);
     /// Follows a pending operation, unless some process does. Says whether this one does now.
-    bool resume(const QString& id, const ClusterPtr& cluster);
+    /// Unless the user has asked for it, one that was interrupted long ago halts at its next write.
+    bool resume(const QString& id, const ClusterPtr& cluster, bool isAsked);
     /// Ends a pending operation with no further write, leaving the cluster as it is.
     Task<Result<>> abandon(QString id);
     void requestCheckpoint(const QString& id);
 
-    /// The record once it has a verdict, or as it stands when the time is up.
+    /// The record once it has a verdict, or as it stands when it has halted or the time is up.
     Task<OperationRecord> verdictOf(QString id, Instant deadline);
 
     /// Reads what has changed in the journal.
@@ -64,11 +66,14 @@ private:
 
     Task<> begin(QString id, Consent consent);
     Task<Outcome> record(QString id, Plan plan);
-    Task<> takeUp(QString id);
-    Task<> drive(OperationRecord record);
+    Task<> takeUp(QString id, bool isAsked);
+    Task<> drive(OperationRecord record, bool mayWrite);
+    Task<> checkOtherOperations(Plan* plan, PlanInput input, OperationPtr operation);
     Task<> keepRefreshing();
     [[nodiscard]] std::unique_ptr<QLockFile> tryLock(const QString& id) const;
-    void publish(const OperationRecord& record, std::optional<Progress> progress = {});
+    void publish(const OperationRecord& record, std::optional<Progress> progress = {},
+                 std::optional<Halt> halt = {});
+    void publishHalt(OperationRecord record, const Halt& halt);
 
     Stores m_stores;
     QString m_lockFolder;

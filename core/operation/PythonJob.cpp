@@ -7,11 +7,6 @@
 
 namespace drey {
 
-JobSpec asPythonDriver(JobSpec spec)
-{
-    return spec.asPythonDriver();
-}
-
 std::optional<QString> whyNotThroughCli(const JobSpec& spec, const Profile& profile)
 {
     const QString otherWay = u" Or put the script on the cluster's side, and submit it from there."_s;
@@ -40,6 +35,8 @@ QStringList cliArguments(const JobSpec& spec, const QString& file, const JobId& 
         arguments << u"--fromSavepoint"_s << spec.restorePath;
     if (!spec.restorePath.isEmpty() && spec.allowNonRestoredState)
         arguments << u"--allowNonRestoredState"_s;
+    if (const auto mode = spec.claimMode(); !spec.restorePath.isEmpty() && mode && mode != ClaimMode::NoClaim)
+        arguments << u"--restoreMode"_s << nameOf(*mode);
     if (!spec.entryClass.isEmpty() && !spec.isPython())
         arguments << u"--class"_s << spec.entryClass;
     // After a jar, or the separator, the CLI takes none of the job's arguments for its own.

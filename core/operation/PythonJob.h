@@ -7,9 +7,6 @@
 
 namespace drey {
 
-/// The run request for a script on the cluster's side. It goes with any jar.
-JobSpec asPythonDriver(JobSpec spec);
-
 /// Why the profile's Flink CLI cannot submit this local script, if so.
 std::optional<QString> whyNotThroughCli(const JobSpec& spec, const Profile& profile);
 

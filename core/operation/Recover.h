@@ -5,7 +5,7 @@
 
 namespace drey {
 
-/// Starts the next run of a job that has ended or is gone, under a fresh ID.
+/// Starts the next run of a job that has ended or is gone.
 class Recover : public Operation
 {
 public:
@@ -37,6 +37,7 @@ private:
     std::optional<JobLaunch> m_launch;
     bool m_isPrepared = false;
     QString m_nextPoint;
+    QString m_passedOver;
     QString m_failure;
 };
 

@@ -47,6 +47,21 @@ void countRunning(RescaleState& state, const JobDetails& job)
 
 } // namespace
 
+Rescale::Rescale(const OperationRecord& record)
+    : m_job(record.job), m_state(RescaleState::fromJson(record.state))
+{
+    if (record.state["checkpoint"].isObject())
+        m_checkpoint.emplace(record.state["checkpoint"].toObject());
+}
+
+QJsonObject Rescale::save() const
+{
+    QJsonObject saved = m_state.toJson();
+    if (m_checkpoint)
+        saved["checkpoint"] = m_checkpoint->save();
+    return saved;
+}
+
 std::vector<VertexTarget> Rescale::targetsOf(const OperationRecord& record)
 {
     return RescaleState::fromJson(record.state).targets;
@@ -78,6 +93,12 @@ bool Rescale::isInForce(const Requirements& requirements) const
 
 Task<Outcome> Rescale::run(OperationContext* context)
 {
+    if (m_checkpoint) {
+        const Outcome taken = AWAIT(m_checkpoint->run(context));
+        if (taken.verdict != Verdict::Converged)
+            co_return Outcome::failed("The bounds were not set. "_L1 + taken.reason);
+        m_checkpoint.reset();
+    }
     while (!m_state.acceptedAt) {
         const auto ended = AWAIT(apply(context));
         if (ended)
@@ -139,6 +160,7 @@ Task<Outcome> Rescale::observe(OperationContext* context)
     std::optional<Instant> steadyEpoch;
     Instant steadySince = now();
     Instant factsReadAt;
+    Instant triggeredAt;
     for (int unconverged = 0;; ++unconverged) {
         AWAIT(context->serveCheckpointRequest(m_job));
         const auto job = AWAIT(context->lookAtKnown(m_job));
@@ -154,9 +176,8 @@ Task<Outcome> Rescale::observe(OperationContext* context)
         if (seen.kind == RescaleAssessment::Kind::Converged) {
             Run news = Run::of(m_job, context->cluster()->profile());
             news.learn(*job);
-            for (const Vertex& vertex : job->vertices)
-                news.parallelisms[vertex.id] = vertex.parallelism;
-            AWAIT(context->stores().runs->remember({news}));
+            news.parallelisms = job->parallelisms();
+            AWAIT(context->remember(news));
             QString downtime = u"Drey did not see how long the job was down"_s;
             if (!m_state.needsRestart && job->runningSince == m_state.runningSinceBefore)
                 downtime = u"The job did not restart"_s;
@@ -181,6 +202,11 @@ Task<Outcome> Rescale::observe(OperationContext* context)
         }
         if (seen.kind == RescaleAssessment::Kind::OutOfSlots)
             co_return outOfSlots();
+        if (seen.progress.offersCheckpoint && m_state.triggersCheckpoint &&
+            now() - triggeredAt > pace.lostAfter) {
+            triggeredAt = now();
+            context->requestCheckpoint();
+        }
         if (seen.kind == RescaleAssessment::Kind::Waiting)
             AWAIT(context->waitFor(seen.progress));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/operation/RescaleState.h"
+#include "core/operation/SnapshotRequest.h"
 
 namespace drey {
 
@@ -11,9 +12,7 @@ public:
     static constexpr QLatin1StringView kindName{"rescale"};
 
     Rescale(JobId job, Parallelisms wanted) : m_job(std::move(job)), m_asked(std::move(wanted)) {}
-    explicit Rescale(const OperationRecord& record)
-        : m_job(record.job), m_state(RescaleState::fromJson(record.state))
-    {}
+    explicit Rescale(const OperationRecord& record);
 
     [[nodiscard]] QString kind() const override { return kindName; }
     [[nodiscard]] JobId job() const override { return m_job; }
@@ -23,10 +22,11 @@ public:
         return pending.kind == kindName;
     }
 
+    void keepState() override { m_triggersCheckpoint = true; }
     Task<Result<Plan>> plan(PlanInput input) override;
     Task<Outcome> run(OperationContext* context) override;
 
-    [[nodiscard]] QJsonObject save() const override { return m_state.toJson(); }
+    [[nodiscard]] QJsonObject save() const override;
     [[nodiscard]] QString ifAbandoned() const override;
 
     /// The vertices of a rescale's record, in place or through an operator; none for any other record.
@@ -44,6 +44,9 @@ private:
     JobId m_job;
     Parallelisms m_asked;
     RescaleState m_state;
+    bool m_triggersCheckpoint = false;
+    /// The one that comes first, where Flink would not wait for one.
+    std::optional<SnapshotRequest> m_checkpoint;
     /// By the cluster's clock: the last answer that this process got in which the old tasks all ran.
     std::optional<Instant> m_lastSeenUp;
 };

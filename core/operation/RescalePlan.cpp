@@ -1,5 +1,6 @@
 #include "core/base/Format.h"
 #include "core/operation/Rescale.h"
+#include "core/operation/RescaleChecks.h"
 
 #include <algorithm>
 
@@ -24,15 +25,16 @@ void chooseTargets(Plan& plan, RescaleState& state, const JobDetails& job, const
         const int highest = vertex.maxParallelism > 0 ? *vertex.maxParallelism : highestParallelism;
         if (target < 1 || target > highest)
             plan.block(
+                "max-parallelism",
                 u"\"%1\" cannot run at %2: its max parallelism is %3, and is fixed in its state. Choose 1 to %3."_s
                     .arg(singleLine(vertex.name, 60), QString::number(target), QString::number(highest)));
     }
     if (!wanted.isEmpty())
-        plan.block(u"The job has no vertex %1."_s.arg(wanted.firstKey()));
+        plan.block("unknown-vertex", u"The job has no vertex %1."_s.arg(wanted.firstKey()));
     else if (state.targets.empty())
-        plan.block(u"Set a new parallelism for at least one vertex."_s);
+        plan.block("no-target", u"Set a new parallelism for at least one vertex."_s);
     else if (!plan.has(Check::Level::Blocker))
-        plan.fine(u"Every target is within its vertex's max parallelism."_s);
+        plan.fine("max-parallelism", u"Every target is within its vertex's max parallelism."_s);
     state.needsRestart =
         !job.state.isRunning() ||
         std::ranges::any_of(state.targets, [](const VertexTarget& each) { return each.old != each.wanted; });
@@ -51,26 +53,35 @@ void checkSlots(Plan& plan, RescaleState& state, const JobDetails& job, const Cl
         countOf(needed, u"slot"_s), QString::number(state.slotsWithinReach), QString::number(inUse),
         QString::number(state.slotsWithinReach - inUse));
     if (needed <= state.slotsWithinReach)
-        plan.fine(count);
+        plan.fine("slots", count);
     else if (info.addsTaskManagers())
-        plan.warn(count + " The cluster must start more TaskManagers first."_L1);
+        plan.warn("slots", count + " The cluster must start more TaskManagers first."_L1);
     else if (info.rescalesAtCheckpoint() || state.slotsWithinReach == inUse)
-        plan.warn(u"%1 Unless you add TaskManagers it will settle at %2 of %3."_s.arg(
-            count, QString::number(state.slotsWithinReach), QString::number(needed)));
+        plan.warn("slots", u"%1 Unless you add TaskManagers it will settle at %2 of %3."_s.arg(
+                               count, QString::number(state.slotsWithinReach), QString::number(needed)));
     else
-        plan.warn(u"%1 Unless you add TaskManagers it will be down for %2, then settle at %3 of %4."_s.arg(
-            count, formatAge(info.slotWait()), QString::number(state.slotsWithinReach),
-            QString::number(needed)));
+        plan.warn("slots",
+                  u"%1 Unless you add TaskManagers it will be down for %2, then settle at %3 of %4."_s.arg(
+                      count, formatAge(info.slotWait()), QString::number(state.slotsWithinReach),
+                      QString::number(needed)));
 }
 
 void checkState(Plan& plan, RescaleState& state, const JobDetails& job, const CheckpointStats& stats,
-                const RescaleState& superseded)
+                const RescaleState& superseded, const Pace& pace)
 {
     state.stateIsProtected = stats.latestCompleted || stats.restored || superseded.stateIsProtected;
     if (!state.needsRestart)
         return;
-    if (!state.stateIsProtected) {
+    // Flink 2 waits for the next checkpoint, but not for long while they fail.
+    const bool getsNewOne =
+        state.waitsForCheckpoint &&
+        (stats.history.empty() || stats.history.front().status != Checkpoint::Status::Failed);
+    const std::optional<Millis> work = workSinceCheckpoint(job, stats);
+    if (state.stateIsProtected && !getsNewOne && work > pace.oldCheckpoint) {
+        risksRepeatedWork(plan, *work);
+    } else if (!state.stateIsProtected) {
         plan.risksState(
+            "no-checkpoint",
             u"The job has no completed checkpoint, so the restart may begin from empty state. Wait for "
             "a checkpoint, or turn checkpoints on."_s);
     } else if (stats.latestCompleted) {
@@ -78,10 +89,11 @@ void checkState(Plan& plan, RescaleState& state, const JobDetails& job, const Ch
         const QString age = completed && job.answeredAt
                                 ? u", %1 old,"_s.arg(formatAge(*job.answeredAt - *completed))
                                 : QString();
-        plan.fine(
-            u"Checkpoint %1%2 protects the state."_s.arg(QString::number(stats.latestCompleted->id), age));
+        plan.fine("checkpoint", u"Checkpoint %1%2 protects the state."_s.arg(
+                                    QString::number(stats.latestCompleted->id), age));
     } else {
-        plan.fine(u"The job has no new checkpoint, and will restart from the state that it last restored."_s);
+        plan.fine("checkpoint",
+                  u"The job has no new checkpoint, and will restart from the state that it last restored."_s);
     }
 }
 
@@ -123,19 +135,20 @@ Task<Result<Plan>> Rescale::plan(PlanInput input)
     if (!m_state.targets.empty())
         plan.title += ": "_L1 + m_state.describeChange();
     if (job->state.hasEnded())
-        plan.block(u"The job is %1. Only a job that is alive can be rescaled."_s.arg(job->state.name));
+        plan.block("job-ended",
+                   u"The job is %1. Only a job that is alive can be rescaled."_s.arg(job->state.name));
     else if (const auto why = input.cluster->whyNot(Ability::RescaleInPlace, *info))
-        plan.block(*why);
+        plan.block("scheduler", *why);
     if (plan.has(Check::Level::Blocker))
         co_return plan;
 
     const auto requirements = AWAIT(flink.requirements(m_job));
     if (!requirements && requirements.error().kind == ErrorKind::Unsupported) {
-        plan.block(needsAdaptiveScheduler());
+        plan.block("scheduler", needsAdaptiveScheduler());
         co_return plan;
     }
     CO_TRY(requirements);
-    plan.fine(u"The adaptive scheduler runs this job, and not in reactive mode."_s);
+    plan.fine("scheduler", u"The adaptive scheduler runs this job, and not in reactive mode."_s);
     const auto capacity = AWAIT(flink.capacity());
     CO_TRY(capacity);
     const auto stats = AWAIT(flink.checkpoints(m_job));
@@ -147,11 +160,24 @@ Task<Result<Plan>> Rescale::plan(PlanInput input)
     m_state.cacheAge = info->refreshInterval;
     m_state.waitsForCheckpoint = info->rescalesAtCheckpoint() && checkpoints.interval;
     checkSlots(plan, m_state, *job, *info, *capacity, superseded);
-    checkState(plan, m_state, *job, *stats, superseded);
-    plan.steps = stepsOf(m_state, *job, checkpoints);
+    checkForwardEdges(plan, *job, m_state.wanted());
+    m_state.triggersCheckpoint = m_triggersCheckpoint;
+    m_checkpoint.reset();
+    Plan risks;
+    checkState(risks, m_state, *job, *stats, superseded, input.cluster->pace());
+    if (risks.has(Check::Level::StateLoss) && job->isFullyUp())
+        plan.saferWay = u"Take a checkpoint first"_s;
+    if (!plan.saferWay.isEmpty() && m_triggersCheckpoint) {
+        m_checkpoint.emplace(m_job, SnapshotKind::Checkpoint, QString());
+        const auto planned = AWAIT(m_checkpoint->plan(&plan, input, *info));
+        CO_TRY(planned);
+    } else {
+        std::ranges::copy(risks.checks, std::back_inserter(plan.checks));
+    }
+    plan.steps << stepsOf(m_state, *job, checkpoints);
     // The title names only a few.
     for (const VertexTarget& target :
-         m_state.targets.size() > 3 ? m_state.targets : std::vector<VertexTarget>())
+         std::ssize(m_state.targets) > mostVerticesNamed ? m_state.targets : std::vector<VertexTarget>())
         plan.changes << u"%1: %2 → %3"_s.arg(singleLine(target.name, 60), QString::number(target.old),
                                              QString::number(target.wanted));
     m_lastSeenUp = job->isFullyUp() ? job->answeredAt : std::nullopt;

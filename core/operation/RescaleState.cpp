@@ -10,8 +10,6 @@ namespace drey {
 
 namespace {
 
-constexpr qsizetype mostNamed = 3;
-
 QString shortName(const VertexTarget& target)
 {
     return singleLine(target.name, 40);
@@ -29,7 +27,7 @@ Parallelisms RescaleState::wanted() const
 
 QString RescaleState::describeChange() const
 {
-    if (std::ssize(targets) > mostNamed) {
+    if (std::ssize(targets) > mostVerticesNamed) {
         const int first = targets.front().wanted;
         const bool same =
             std::ranges::all_of(targets, [&](const VertexTarget& each) { return each.wanted == first; });
@@ -51,9 +49,9 @@ QString RescaleState::describeShortfall() const
                           .arg(shortName(target), QString::number(target.running),
                                QString::number(target.wanted));
     }
-    const QString named = counts.mid(0, mostNamed).join(", "_L1);
-    return counts.size() > mostNamed
-               ? u"%1 and %2 more"_s.arg(named, QString::number(counts.size() - mostNamed))
+    const QString named = counts.mid(0, mostVerticesNamed).join(", "_L1);
+    return counts.size() > mostVerticesNamed
+               ? u"%1 and %2 more"_s.arg(named, QString::number(counts.size() - mostVerticesNamed))
                : named;
 }
 
@@ -75,6 +73,7 @@ QJsonObject RescaleState::toJson() const
             {"cooldownMs", qint64{cooldown.count()}},
             {"slotWaitMs", qint64{slotWait.count()}},
             {"cacheAgeMs", qint64{cacheAge.count()}},
+            {"triggersCheckpoint", triggersCheckpoint},
             {"requests", requests},
             {"acceptedAt", instantToJson(acceptedAt)}};
 }
@@ -93,6 +92,7 @@ RescaleState RescaleState::fromJson(const QJsonObject& json)
     state.cooldown = Millis(json["cooldownMs"].toInteger());
     state.slotWait = Millis(json["slotWaitMs"].toInteger());
     state.cacheAge = Millis(json["cacheAgeMs"].toInteger());
+    state.triggersCheckpoint = json["triggersCheckpoint"].toBool();
     state.requests = json["requests"].toInt();
     state.acceptedAt = instantFromJson(json["acceptedAt"]);
     return state;

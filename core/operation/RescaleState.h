@@ -4,6 +4,9 @@
 
 namespace drey {
 
+/// A rescale's title names this many vertices at most.
+inline constexpr qsizetype mostVerticesNamed = 3;
+
 struct VertexTarget {
     QString id;
     QString name;
@@ -27,6 +30,8 @@ struct RescaleState {
     Millis cooldown{};
     Millis slotWait{};
     Millis cacheAge{}; ///< How old an answer of the cluster may be.
+    /// Drey triggers the checkpoint that the rescale starts from.
+    bool triggersCheckpoint = false;
 
     int requests = 0;
     std::optional<Instant> acceptedAt;

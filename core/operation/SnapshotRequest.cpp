@@ -15,7 +15,7 @@ constexpr int mostRequests = 5;
 
 SnapshotRequest::SnapshotRequest(const QJsonObject& saved)
     : m_job(JobId::orEmpty(saved["job"].toString())),
-      m_kind(static_cast<SnapshotKind>(saved["kind"].toInt())),
+      m_kind(snapshotNames.read(saved["kind"])),
       m_folder(saved["folder"].toString()),
       m_trigger(saved["trigger"].toString()),
       m_numberBefore(saved["numberBefore"].toInteger()),
@@ -30,7 +30,7 @@ SnapshotRequest::SnapshotRequest(const QJsonObject& saved)
 QJsonObject SnapshotRequest::save() const
 {
     return {{"job", m_job.text()},
-            {"kind", static_cast<int>(m_kind)},
+            {"kind", snapshotNames.of(m_kind)},
             {"folder", m_folder},
             {"trigger", m_trigger},
             {"numberBefore", m_numberBefore},
@@ -55,12 +55,12 @@ Task<Result<JobDetails>> SnapshotRequest::plan(Plan* plan, PlanInput input, Clus
     m_isApplication = info.isApplication() && !native::outlivesItsJob(info);
     if (const auto why =
             input.cluster->whyNot(m_kind == SnapshotKind::Stop ? Ability::Cancel : Ability::Snapshot, info))
-        plan->block(*why);
+        plan->block("not-supported", *why);
     else if (!job->isFullyUp())
-        plan->block(u"A %1 needs all tasks running, and the job is %2 with %3 up."_s.arg(
-            noun(), job->state.name, job->tasksUpText()));
+        plan->block("tasks-running", u"A %1 needs all tasks running, and the job is %2 with %3 up."_s.arg(
+                                         noun(), job->state.name, job->tasksUpText()));
     else
-        plan->fine(u"All of the job's tasks run."_s);
+        plan->fine("tasks-running", u"All of the job's tasks run."_s);
     if (plan->has(Check::Level::Blocker))
         co_return job;
     const auto stats = AWAIT(input.cluster->flink().checkpoints(m_job));
@@ -80,14 +80,15 @@ Task<Result<JobDetails>> SnapshotRequest::plan(Plan* plan, PlanInput input, Clus
           input.cluster->profile().storage.savepointFolder, savepointFolderIn(info.settings)})
         m_folder = m_folder.isEmpty() ? folder : m_folder;
     if (maskSecrets(m_folder) != m_folder || m_folder.contains(secretMask))
-        plan->block(u"The savepoint folder holds a secret. Name it without."_s);
+        plan->block("savepoint-folder", u"The savepoint folder holds a secret. Name it without."_s);
     else if (m_folder.isEmpty() && !info.settings.isEmpty())
-        plan->block(u"The cluster has no savepoint folder. Name one here or in the profile."_s);
+        plan->block("savepoint-folder",
+                    u"The cluster has no savepoint folder. Name one here or in the profile."_s);
     plan->steps << u"Write a savepoint to %1%2."_s.arg(
         m_folder.isEmpty() ? u"the cluster's savepoint folder"_s : maskSecrets(m_folder),
         m_kind == SnapshotKind::Stop ? u", and stop the job there"_s : u". The job runs on"_s);
     if (m_kind == SnapshotKind::Stop && info.isApplication())
-        plan->warn(native::describeEnd(info));
+        plan->warn("cluster-ends", native::describeEnd(info));
     co_return job;
 }
 
@@ -157,7 +158,7 @@ Task<> SnapshotRequest::keep(OperationContext* context, QString path)
     news.learn(point);
     AWAIT(context->note(m_path.isEmpty() ? u"The checkpoint is complete"_s
                                          : u"The %1 is %2"_s.arg(noun(), m_path)));
-    AWAIT(context->stores().runs->remember({news}));
+    AWAIT(context->remember(news));
     AWAIT(context->remember(m_job));
 }
 
@@ -174,6 +175,13 @@ Task<std::optional<Outcome>> SnapshotRequest::follow(OperationContext* context)
                 path = each.id == result->checkpoint ? each.path : path;
         }
         m_isWritten = result->failure.isEmpty();
+        // The JobManager has only given up waiting for itself, and may go on with the request.
+        if (!m_isWritten && m_kind != SnapshotKind::Checkpoint &&
+            result->failure.contains("TimeoutException"_L1)) {
+            const QString late = AWAIT(awaitLateSavepoint(context));
+            m_isWritten = !late.isEmpty();
+            path = m_isWritten ? late : path;
+        }
         if (m_isWritten || !path.isEmpty())
             AWAIT(keep(context, path));
         if (m_isWritten)
@@ -208,20 +216,55 @@ Task<std::optional<Outcome>> SnapshotRequest::follow(OperationContext* context)
     co_return std::nullopt;
 }
 
+Task<QString> SnapshotRequest::awaitLateSavepoint(OperationContext* context)
+{
+    const Pace& pace = context->pace();
+    for (auto quietLooks = 0; quietLooks <= pace.lostAfter / pace.observe / 2; ++quietLooks) {
+        if (m_isApplication && AWAIT(context->lastingOutage(m_job)))
+            break;
+        const auto job = AWAIT(context->look(m_job));
+        if (!job || job->state.hasEnded())
+            break;
+        const auto stats = AWAIT(context->flink().checkpoints(m_job));
+        const auto isOurs = [this](const Checkpoint& each) {
+            return each.isSavepoint && each.id > m_numberBefore;
+        };
+        if (stats && stats->latestSavepoint && isOurs(*stats->latestSavepoint) &&
+            m_kind == SnapshotKind::Savepoint)
+            break;
+        if (!stats || std::ranges::any_of(stats->history, [&](const Checkpoint& each) {
+                return isOurs(each) && each.status == Checkpoint::Status::InProgress;
+            }))
+            quietLooks = 0;
+        AWAIT(context->waitFor(
+            {u"The request timed out"_s, u"looking whether the savepoint is written all the same"_s}));
+    }
+    co_return AWAIT(searchForSavepoint(context));
+}
+
 Task<QString> SnapshotRequest::searchForSavepoint(OperationContext* context)
 {
     Run news = Run::of(m_job, context->cluster()->profile());
     news.learn(Settings{{u"state.savepoints.dir"_s, m_folder}});
-    AWAIT(context->stores().runs->remember({news}));
-    const auto survey = AWAIT(surveyJob(context->cluster(), context->stores().runs, m_job));
+    AWAIT(context->remember(news));
+    auto survey = AWAIT(surveyJob(context->cluster(), context->stores().runs, m_job));
+    // A lost answer must not pass for a job that has ended.
+    while (survey && !survey->listed && survey->listed.error().leavesOutcomeUnknown()) {
+        AWAIT(context->waitFor({u"Waiting for the cluster to answer"_s, survey->listed.error().message}));
+        survey = AWAIT(surveyJob(context->cluster(), context->stores().runs, m_job));
+    }
     // The savepoint of a stop is the job's last, so one that others took meanwhile is not it.
     const JobSummary* listed = survey ? survey->listing(m_job) : nullptr;
     if (!survey || (m_kind == SnapshotKind::Stop && listed != nullptr && !listed->state.hasEnded()))
         co_return {};
     for (const RestorePoint& point : survey->points) {
-        if (point.job == m_job && point.isSavepoint && point.id > m_numberBefore &&
-            point.status != RestorePoint::Status::Unusable && point.passedOver.isEmpty())
+        if (point.job != m_job || point.status == RestorePoint::Status::Unusable)
+            continue;
+        if (point.isSavepoint && point.id > m_numberBefore && point.passedOver.isEmpty())
             co_return point.path;
+        // A job that has checkpointed since did not stop there.
+        if (m_kind == SnapshotKind::Stop)
+            break;
     }
     co_return {};
 }

@@ -4,6 +4,8 @@
 
 namespace drey {
 
+inline const StoredNames<SnapshotKind> snapshotNames{"checkpoint savepoint stop"};
+
 /// Has a job write a checkpoint or savepoint, under a trigger ID that is fixed beforehand, and follows that to
 /// its end, however long it takes.
 class SnapshotRequest
@@ -29,6 +31,8 @@ private:
     /// Each of these gives an outcome only when the request has failed.
     Task<std::optional<Outcome>> trigger(OperationContext* context);
     Task<std::optional<Outcome>> follow(OperationContext* context);
+    /// For a request whose failure leaves open whether the savepoint is written. Empty if it is not.
+    Task<QString> awaitLateSavepoint(OperationContext* context);
     /// For when Flink no longer knows the trigger.
     Task<QString> searchForSavepoint(OperationContext* context);
     Task<> keep(OperationContext* context, QString path);

@@ -1,6 +1,9 @@
 #include "core/operation/Submit.h"
 
 #include "core/base/Format.h"
+#include "core/operation/StateCheck.h"
+#include "core/recovery/Lineage.h"
+#include "core/recovery/RestorePoint.h"
 
 #include <algorithm>
 
@@ -33,7 +36,7 @@ Task<Result<Plan>> Submit::plan(PlanInput input)
     const auto info = AWAIT(flink.info());
     CO_TRY(info);
     if (const auto why = input.cluster->whyNot(Ability::Submit, *info)) {
-        plan.block(*why);
+        plan.block("not-supported", *why);
         co_return plan;
     }
 
@@ -46,24 +49,45 @@ Task<Result<Plan>> Submit::plan(PlanInput input)
     };
     if (const auto same = std::ranges::find(*jobs, job(), &JobSummary::id); same != jobs->end())
         plan.block(
+            "job-id-used",
             u"The cluster already has a job with the ID %1, which is %2. Use a fresh ID for a new run."_s.arg(
                 job().text(), same->state.name));
     else if (std::ranges::any_of(*runs, wasUsed))
         plan.block(
+            "job-id-used",
             u"An earlier run had the ID %1, and a new one would destroy its checkpoints. Use a fresh ID."_s.arg(
                 job().text()));
 
     const JobSpec spec = m_launch.spec();
+    const auto storage = AWAIT(input.cluster->storage());
+    CO_TRY(storage);
+    if (!spec.restorePath.isEmpty()) {
+        const auto metadata = AWAIT(readMetadata(canonicalStatePath(spec.restorePath), *storage));
+        const Lineage lineage(*runs, input.cluster->profile());
+        const Run* writer = lineage.find(lineage.writerOf(spec.restorePath));
+        m_launch.planClaim(
+            plan, *info, (metadata && metadata->usesChangelog) || (writer != nullptr && writer->usesChangelog));
+        AWAIT(checkRestorePointFits(&plan, input, &m_launch));
+    }
     if (const auto capacity = AWAIT(flink.capacity()); capacity) {
         const QString free = u"%1 of %2 free"_s.arg(QString::number(capacity->freeSlots),
                                                     countOf(capacity->totalSlots, u"slot"_s));
         if (capacity->freeSlots >= spec.parallelism.value_or(1) || info->addsTaskManagers())
-            plan.fine(free + u'.');
+            plan.fine("slots", free + u'.');
         else
-            plan.warn(free +
-                      ", fewer than the job asks for. It will wait for slots, run on fewer, or fail."_L1);
+            plan.warn("slots",
+                      free +
+                          ", fewer than the job asks for. It will wait for slots, run on fewer, or fail."_L1);
     }
     co_return plan;
+}
+
+Task<Outcome> Submit::run(OperationContext* context)
+{
+    Outcome outcome = AWAIT(m_launch.run(context));
+    if (outcome.verdict == Verdict::Failed && m_launch.failure() == JobLaunch::Failure::NotStarted)
+        outcome.headline = QString();
+    co_return outcome;
 }
 
 } // namespace drey

@@ -15,11 +15,12 @@ public:
 
     [[nodiscard]] QString kind() const override { return kindName; }
     [[nodiscard]] JobId job() const override { return m_launch.job(); }
+    [[nodiscard]] bool changesJob() const override { return m_launch.wasRequested(); }
     [[nodiscard]] QString title() const override;
 
     Task<Result<Plan>> plan(PlanInput input) override;
     Task<Result<>> prepare(Stores stores) override { return m_launch.prepare(stores); }
-    Task<Outcome> run(OperationContext* context) override { return m_launch.run(context); }
+    Task<Outcome> run(OperationContext* context) override;
 
     [[nodiscard]] QJsonObject save() const override { return {{"launch", m_launch.save()}}; }
     [[nodiscard]] QString ifAbandoned() const override;

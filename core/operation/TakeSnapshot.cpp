@@ -5,8 +5,6 @@
 
 namespace drey {
 
-const QStringList TakeSnapshot::kindNames{u"checkpoint"_s, u"savepoint"_s, u"stop"_s};
-
 QString TakeSnapshot::titleFor(const QString& subject) const
 {
     return QStringList{u"Checkpoint of %1"_s, u"Savepoint of %1"_s, u"Stop %1 with a savepoint"_s}

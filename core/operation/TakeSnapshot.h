@@ -8,15 +8,13 @@ namespace drey {
 class TakeSnapshot : public Operation
 {
 public:
-    static const QStringList kindNames; ///< By SnapshotKind.
-
     /// With no folder, the job's, the profile's or the cluster's own is used.
     TakeSnapshot(JobId job, SnapshotKind kind, QString folder = {})
         : m_request(std::move(job), kind, std::move(folder))
     {}
     explicit TakeSnapshot(const OperationRecord& record) : m_request(record.state) {}
 
-    [[nodiscard]] QString kind() const override { return kindNames.at(static_cast<int>(m_request.kind())); }
+    [[nodiscard]] QString kind() const override { return snapshotNames.of(m_request.kind()); }
     [[nodiscard]] JobId job() const override { return m_request.job(); }
     [[nodiscard]] QString title() const override { return titleFor("job "_L1 + job().shortText()); }
     Task<Result<Plan>> plan(PlanInput input) override;

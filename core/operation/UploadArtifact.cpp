@@ -57,11 +57,12 @@ Task<Result<Plan>> UploadArtifact::plan(PlanInput input)
     plan.steps = QStringList{u"Copy %1 to %2."_s.arg(formatBytes(m_size), m_target),
                              u"Check that it is there at its full size."_s};
     if (present)
-        plan.block(u"%1 exists, and a job may depend on it. Choose another name."_s.arg(m_target));
+        plan.block("target-exists",
+                   u"%1 exists, and a job may depend on it. Choose another name."_s.arg(m_target));
     else if (present.error().kind != ErrorKind::NotFound)
         co_return fail(present.error());
     else
-        plan.fine(u"Nothing has that name yet."_s);
+        plan.fine("target-exists", u"Nothing has that name yet."_s);
     co_return plan;
 }
 

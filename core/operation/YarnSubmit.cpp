@@ -5,6 +5,7 @@
 #include "core/base/Format.h"
 #include "core/operation/JobWatch.h"
 #include "core/operation/PythonJob.h"
+#include "core/operation/StateCheck.h"
 #include "core/platform/Yarn.h"
 
 #include <QFileInfo>
@@ -46,8 +47,14 @@ Task<Result<Plan>> YarnSubmit::plan(PlanInput input)
     plan.title = title();
     if (const auto why = input.cluster->whyNot(Ability::Submit, {}))
         co_return fail(ErrorKind::BadInput, *why);
+    const auto taken = m_spec.takeRestoreSettings();
+    CO_TRY(taken);
+    if (!m_spec.restorePath.isEmpty())
+        skipStateCheck(plan, u"The job has no cluster yet that could build its graph."_s,
+                       m_spec.allowNonRestoredState);
     if (!m_spec.secrets().isEmpty())
         plan.block(
+            "secret-in-arguments",
             u"The Flink CLI would get the job's secrets as process arguments, which other users can read. Take them out."_s);
     if (!m_spec.jar.contains("://"_L1)) {
         m_spec.jar = QFileInfo(m_spec.jar).absoluteFilePath();
@@ -60,15 +67,16 @@ Task<Result<Plan>> YarnSubmit::plan(PlanInput input)
     const auto same = AWAIT(input.cluster->platform().yarn()->applications(tag()));
     CO_TRY(same);
     if (!same->empty())
-        plan.block(u"%1 has run a job with this ID. Use a fresh one."_s.arg(same->front().id));
+        plan.block("job-id-used", u"%1 has run a job with this ID. Use a fresh one."_s.arg(same->front().id));
     const QString cli = input.cluster->profile().flinkCli;
     const auto version = AWAIT(runCommand({cli, {u"--version"_s}}));
     const auto match = release.match(version.value_or(QString()));
     if (!match.hasMatch())
-        plan.block(u"%1 does not answer as a Flink CLI. %2"_s.arg(
-            cli, version ? u"Name bin/flink."_s : singleLine(version.error().message)));
+        plan.block("flink-cli", u"%1 does not answer as a Flink CLI. %2"_s.arg(
+                                    cli, version ? u"Name bin/flink."_s : singleLine(version.error().message)));
     m_action = match.captured(1).toInt() < 2 ? u"run-application"_s : u"run"_s;
-    plan.warn(u"The CLI uses its own Flink and Hadoop configuration, which must name this YARN cluster."_s);
+    plan.warn("flink-cli",
+              u"The CLI uses its own Flink and Hadoop configuration, which must name this YARN cluster."_s);
     plan.steps
         << u"Run %1 %2 -t yarn-application with %3, %4."_s.arg(
                cli, m_action, QFileInfo(m_spec.jar).fileName(),
@@ -135,7 +143,7 @@ Task<Outcome> YarnSubmit::watchJob(OperationContext* context)
     context->watchOn(own);
     while (!AWAIT(context->look(m_job)))
         AWAIT(context->waitFor({u"Waiting for main() to submit the job"_s}));
-    const JobWatch watch{m_job, m_spec, {}};
+    JobWatch watch({m_job, m_spec});
     Outcome outcome = AWAIT(watch.run(context));
     AWAIT(context->remember(m_job));
     outcome.reason += u" The application is %1."_s.arg(m_application);

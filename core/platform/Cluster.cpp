@@ -28,11 +28,13 @@ Profile historyProfileOf(Profile profile)
 
 } // namespace
 
-Cluster::Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace)
+Cluster::Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace,
+                 const Profiles* saved)
     : m_secrets(secrets),
       m_pace(pace),
       m_flink([this] { return route(); }, pace),
-      m_history([this] { return routeOf(m_historyPlatform); }, pace)
+      m_history([this] { return routeOf(m_historyPlatform); }, pace),
+      m_saved(saved)
 {
     reconfigure(std::move(profile), std::move(platform));
 }
@@ -48,9 +50,19 @@ void Cluster::reconfigure(Profile profile, std::shared_ptr<Platform> platform)
 Task<Result<std::shared_ptr<HttpClient>>> Cluster::route()
 {
     auto http = AWAIT(routeOf(m_platform));
+    std::erase_if(m_accepted, [](const auto& each) { return each.expired(); });
     if (http)
-        (*http)->acceptExpired(m_acceptedDigest);
+        (*http)->acceptExpired(m_accepted.empty() ? QByteArray() : *m_accepted.front().lock());
     co_return http;
+}
+
+Cluster::Acceptance Cluster::acceptExpired(const QString& fingerprint)
+{
+    if (fingerprint.isEmpty())
+        return nullptr;
+    auto acceptance = std::make_shared<const QByteArray>(QByteArray::fromHex(fingerprint.toLatin1()));
+    m_accepted.emplace_back(acceptance);
+    return acceptance;
 }
 
 Task<ProfileSecrets> Cluster::secrets()
@@ -90,14 +102,25 @@ Task<Result<StoragePtr>> Cluster::storage()
 
 std::optional<QString> Cluster::whyReadOnly() const
 {
-    if (!m_profile.readOnly)
-        return std::nullopt;
-    return u"The profile \"%1\" is read-only. Edit it to allow changes."_s.arg(m_profile.name);
+    const auto because = [](const Profile& profile) {
+        return profile.readOnly
+                   ? std::optional(
+                         u"The profile \"%1\" is read-only. Edit it to allow changes."_s.arg(profile.name))
+                   : std::nullopt;
+    };
+    if (m_saved == nullptr)
+        return because(m_profile);
+    if (const auto own = std::ranges::find(*m_saved, m_profile.rootId(), &Profile::id); own != m_saved->end())
+        return because(*own);
+    const auto guard = std::ranges::find_if(
+        *m_saved, [this](const Profile& each) { return each.readOnly && each.covers(m_profile); });
+    return because(guard == m_saved->end() ? m_profile : *guard);
 }
 
 std::optional<QString> Cluster::whyNot(Ability ability, const ClusterInfo& info) const
 {
-    return m_profile.readOnly ? whyReadOnly() : m_platform->whyNot(ability, info);
+    const auto why = whyReadOnly();
+    return why ? why : m_platform->whyNot(ability, info);
 }
 
 } // namespace drey

@@ -12,7 +12,11 @@ namespace drey {
 class Cluster
 {
 public:
-    Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace);
+    using Acceptance = std::shared_ptr<const QByteArray>;
+
+    /// `saved` are all profiles as they stand now, and outlive the cluster.
+    Cluster(Profile profile, std::shared_ptr<Platform> platform, SecretStore& secrets, Pace pace,
+            const Profiles* saved = nullptr);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
 
@@ -30,16 +34,13 @@ public:
     Task<ProfileSecrets> secrets();
     /// The platform's route, as FlinkClient uses it.
     Task<Result<std::shared_ptr<HttpClient>>> route();
-    /// From now on, takes the expired REST certificate with this SHA-256 fingerprint; with an empty one, none.
-    void acceptExpired(const QString& fingerprint)
-    {
-        m_acceptedDigest = QByteArray::fromHex(fingerprint.toLatin1());
-    }
+    /// While the result is held, takes the expired REST certificate with this SHA-256 fingerprint. Of several,
+    /// the one that was accepted first counts.
+    [[nodiscard]] Acceptance acceptExpired(const QString& fingerprint);
 
     /// Takes an edited profile. Requests under way end on their old connections.
     void reconfigure(Profile profile, std::shared_ptr<Platform> platform);
 
-    void setReadOnly(bool readOnly) { m_profile.readOnly = readOnly; }
     /// Why nothing may be written to this cluster.
     [[nodiscard]] std::optional<QString> whyReadOnly() const;
     [[nodiscard]] std::optional<QString> whyNot(Ability ability, const ClusterInfo& info) const;
@@ -53,7 +54,8 @@ private:
     FlinkClient m_flink;
     FlinkClient m_history;
     StoragePtr m_storage;
-    QByteArray m_acceptedDigest;
+    const Profiles* m_saved;
+    std::vector<Acceptance::weak_type> m_accepted;
 };
 
 using ClusterPtr = std::shared_ptr<Cluster>;

@@ -22,7 +22,7 @@ QString errorText(const QString& error)
     const QJsonArray causes = json["throwableList"].toArray();
     const QString root = causes.isEmpty() ? QString() : causes.last()["message"].toString();
     const QString message = json["message"].toString(error);
-    return singleLine(maskSecrets(message.contains(root) ? message : message + ": "_L1 + root), 800);
+    return singleLine(scrub(message.contains(root) ? message : message + ": "_L1 + root), 800);
 }
 
 void readApache(FlinkResource& resource, const QJsonValue& status)
@@ -47,7 +47,7 @@ void readSpotify(FlinkResource& resource, const QJsonValue& status)
 {
     const QJsonValue job = status["components"]["job"];
     resource.state = status["state"].toString(u"Creating"_s);
-    resource.error = singleLine(maskSecrets(job["failureReasons"].toVariant().toStringList().join(u' ')), 800);
+    resource.error = singleLine(scrub(job["failureReasons"].toVariant().toStringList().join(u' ')), 800);
     resource.job = JobId::orEmpty(job["id"].toString());
     resource.jobName = job["name"].toString();
     resource.jobState = job["state"]

@@ -25,6 +25,12 @@ QString urlPath(const QString& folder)
     return folder + "/url"_L1;
 }
 
+/// Flink reads the stores' password from its configuration, so that is the only place that holds it.
+QString storePasswordIn(const QString& folder)
+{
+    return lastLocalSettings(folder).value(u"security.ssl.internal.keystore-password"_s);
+}
+
 /// The URL of the cluster that a living Drey runs from this folder, or an empty one.
 QUrl urlOfOtherDrey(const QString& folder)
 {
@@ -87,6 +93,10 @@ Task<Result<>> LocalCluster::bringUp()
     CO_TRY(flink);
     m_distribution = *flink;
     setStatus({State::Starting, u"Starting Flink %1"_s.arg(flink->version.toString()), std::nullopt});
+    m_storePassword = AWAIT(offload([folder = folder()] { return storePasswordIn(folder); }));
+    // A shorter one was not drawn at random.
+    if (const QString fresh = randomId(); m_storePassword.size() < fresh.size())
+        m_storePassword = fresh;
     Settings settings = declaredSettings();
     settings.insert(m_options.settings);
     const auto setup =
@@ -191,6 +201,8 @@ Task<Result<std::shared_ptr<HttpClient>>> LocalCluster::route()
 {
     if (!m_lock.isLocked()) {
         const QUrl url = AWAIT(offload([folder = folder()] { return urlOfOtherDrey(folder); }));
+        if (!url.isEmpty() && url != this->url())
+            m_storePassword = AWAIT(offload([folder = folder()] { return storePasswordIn(folder); }));
         if (!m_lock.isLocked())
             connectTo(url);
         if (url.isEmpty() && m_status.state == State::RunningElsewhere &&

@@ -74,7 +74,7 @@ private:
     Task<Result<>> waitForSlots();
     /// On the same ports, and without waiting for them.
     Task<Result<>> restartProcesses();
-    [[nodiscard]] LocalTls tls() const { return {folder() + "/tls"_L1}; }
+    [[nodiscard]] LocalTls tls() const { return {folder() + "/tls"_L1, m_storePassword}; }
     void spawn(const Command& command, const QString& name);
     void connectTo(const QUrl& url);
     void release();
@@ -85,7 +85,8 @@ private:
     FlinkDistribution m_distribution;
     QString m_sampleJar;
     QLockFile m_lock;
-    bool m_startsSecure = false;
+    bool m_startsSecure = true;
+    QString m_storePassword;
     LocalFlinkSetup m_setup;
     RenewingClient::Ptr m_http;
     std::list<ChildProcess> m_processes;

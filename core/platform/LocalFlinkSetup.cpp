@@ -82,6 +82,15 @@ Command javaCommand(const QString& java, const FlinkDistribution& flink, const Q
 
 } // namespace
 
+Settings lastLocalSettings(const QString& folder)
+{
+    Settings settings;
+    for (const ConfigFormat format : {ConfigFormat::Lines, ConfigFormat::Yaml})
+        settings.insert(
+            readFlinkConfig(folder + "/conf/"_L1 + fileNameOf(format)).value_or(FlinkConfig()).settings);
+    return settings;
+}
+
 Result<LocalFlinkSetup> prepareLocalFlink(const FlinkDistribution& flink, const QString& folder,
                                           const Settings& overrides)
 {

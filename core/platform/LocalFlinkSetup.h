@@ -13,6 +13,9 @@ struct LocalFlinkSetup {
     Command taskManager;
 };
 
+/// The configuration that the cluster in this folder was last started with. Blocks.
+Settings lastLocalSettings(const QString& folder);
+
 /// Picks free loopback ports and writes the configuration, with `overrides` on top. Blocks.
 Result<LocalFlinkSetup> prepareLocalFlink(const FlinkDistribution& flink, const QString& folder,
                                           const Settings& overrides);

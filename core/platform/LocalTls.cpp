@@ -8,8 +8,6 @@ namespace drey {
 
 namespace {
 
-const QString password = u"drey-local"_s;
-
 Result<> seal(const OpenStore& store, const QString& path)
 {
     return sealStore(store).and_then([&](const QByteArray& bytes) { return writeFile(path, bytes); });
@@ -20,7 +18,7 @@ Result<> seal(const OpenStore& store, const QString& path)
 Result<> LocalTls::prepare() const
 {
     const QString keyStore = folder + "/keystore.p12"_L1;
-    const auto isValid = [](const QString& path) {
+    const auto isValid = [this](const QString& path) {
         const auto identity = readIdentity(path, {}, {password});
         return identity && identity->leaf().notAfter > now();
     };

@@ -5,12 +5,13 @@
 
 namespace drey {
 
-/// The certificates of the local cluster. They are for trying things out: their password is public, and only
-/// the files' permissions protect them.
+/// The certificates of the local cluster, which keep the computer's other users out of it.
 struct LocalTls {
     QString folder;
+    QString password; ///< Of the stores.
 
-    /// Makes a CA, the stores and Drey's client certificate, unless they are there and still valid. Blocks.
+    /// Makes a CA, the stores and Drey's client certificate, unless they are there, open with the password and
+    /// are still valid. Blocks.
     [[nodiscard]] Result<> prepare() const;
     /// Mutual TLS on every listener.
     [[nodiscard]] Settings settings() const;

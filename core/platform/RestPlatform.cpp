@@ -8,6 +8,11 @@ namespace drey {
 
 Task<Result<Endpoint>> endpointOf(Profile profile, ProfileSecrets secrets)
 {
+    if (profile.exposesCredentials() && !profile.plainHttp)
+        co_return fail(
+            ErrorKind::BadInput,
+            u"The credentials would go to %1 with no TLS, where others can read them. Start the URL with https://, or allow plain HTTP in the profile (plainHttp: true)."_s
+                .arg(profile.url.authority()));
     Endpoint endpoint;
     endpoint.base = profile.url;
     endpoint.proxy = profile.proxy;

@@ -24,7 +24,7 @@ YarnApplication applicationIn(const QJsonValue& json)
             text("user"),
             text("queue"),
             text("state"),
-            maskSecrets(text("diagnostics", 700)),
+            scrub(text("diagnostics", 700)),
             text("amRPCAddress"),
             started > 0 ? std::optional(fromEpochMs(started)) : std::nullopt,
             json["finalStatus"] == "SUCCEEDED"_L1};

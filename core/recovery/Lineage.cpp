@@ -79,15 +79,19 @@ std::vector<const Run*> Lineage::family(const JobId& job) const
     return runs;
 }
 
+bool Lineage::wasContinued(const JobId& job) const
+{
+    return std::ranges::any_of(m_links.values(job), [&](const JobId& other) {
+        return other != job && find(other)->wasSeen() && predecessorOf(*find(other)) == job;
+    });
+}
+
 JobId Lineage::latest(const JobId& job) const
 {
     const auto runs = family(job);
+    // A run is newer than the one that it took over from, whatever the clocks say.
     const auto newest = std::ranges::max_element(runs, {}, [&](const Run* run) {
-        // A run is newer than the one that it took over from, whatever the clocks say.
-        const bool wasContinued = std::ranges::any_of(m_links.values(run->job), [&](const JobId& other) {
-            return find(other)->wasSeen() && predecessorOf(*find(other)) == run->job;
-        });
-        return std::tuple(run->wasSeen(), !wasContinued, run->started);
+        return std::tuple(run->wasSeen(), !wasContinued(run->job), run->started);
     });
     return newest == runs.end() || !(*newest)->wasSeen() ? job : (*newest)->job;
 }

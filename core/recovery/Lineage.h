@@ -21,6 +21,8 @@ public:
     [[nodiscard]] std::vector<const Run*> ancestry(const JobId& job) const;
     /// The run with all that it continues and all that continue any of those.
     [[nodiscard]] std::vector<const Run*> family(const JobId& job) const;
+    /// Whether a run that is known to have existed took over from this one.
+    [[nodiscard]] bool wasContinued(const JobId& job) const;
     /// The newest run of the family that ever existed.
     [[nodiscard]] JobId latest(const JobId& job) const;
 

@@ -71,12 +71,20 @@ private:
         return m_in.isGood() ? value : 0;
     }
 
+    void holds(qint64 size)
+    {
+        Metadata::Operator& state = m_metadata.operators.back();
+        state.hasState = true;
+        state.size = std::min(state.size + size, 1LL << 60);
+    }
+
     void offsets() { m_in.bytes(8LL * m_in.count()); }
 
-    void needs(const QString& path, qint64 size)
+    void needs(const QString& path, qint64 start, qint64 size)
     {
+        holds(size);
         qint64& least = m_metadata.files[path];
-        least = std::max(least, size);
+        least = std::max(least, start + size);
     }
 
     void operatorState()
@@ -131,6 +139,7 @@ private:
         const auto kind = m_in.read<quint8>();
         if (kind == Nothing)
             return;
+        holds(0);
         if (kind != OperatorState && kind != MergedOperatorState)
             m_in.reject();
         each([this] {
@@ -155,6 +164,8 @@ private:
         };
         if (depth > deepest)
             return m_in.reject();
+        if (kind != Nothing)
+            holds(0);
         switch (kind) {
         case Nothing:
             return;
@@ -174,6 +185,7 @@ private:
             break;
         case Changelog:
         case ChangelogWithCheckpoint:
+            m_metadata.usesChangelog = true;
             m_in.bytes(16);
             each([&] { keyed(depth + 1); });
             each([&] { keyed(depth + 1); });
@@ -183,7 +195,7 @@ private:
             m_in.bytes(24);
             each([this] {
                 m_in.bytes(4);
-                m_in.bytes(m_in.count());
+                holds(m_in.bytes(m_in.count()).size());
             });
             break;
         case FileChanges:
@@ -216,18 +228,18 @@ private:
         const auto kind = m_in.read<quint8>();
         if (kind == Inline) {
             m_in.text();
-            m_in.bytes(m_in.count());
+            holds(m_in.bytes(m_in.count()).size());
         } else if (kind == File) {
             const qint64 size = amount();
-            needs(m_in.text(), size);
+            needs(m_in.text(), 0, size);
         } else if (kind == RelativeFile) {
             const QString path = m_folder + u'/' + m_in.text();
-            needs(path, amount());
+            needs(path, 0, amount());
         } else if (kind == FileSegment) {
             const qint64 start = amount();
-            const qint64 end = start + amount();
+            const qint64 size = amount();
             m_in.bytes(4);
-            needs(m_in.text(), end);
+            needs(m_in.text(), start, size);
             m_in.text();
         } else if (kind == KeyGroups && depth <= deepest) {
             keyGroups(depth);

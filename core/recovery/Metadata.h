@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Result.h"
+#include "core/base/Time.h"
 
 #include <QMap>
 
@@ -17,14 +18,21 @@ struct Metadata {
         QString uid;
         int parallelism = 0;
         int maxParallelism = 0;
+        /// Flink refuses to drop an operator that has any state handle, however small.
+        bool hasState = false;
+        qint64 size = 0;
     };
 
     int version = 0;
     qint64 id = 0;
     std::optional<bool> isSavepoint;
+    bool usesChangelog = false;
     std::vector<Operator> operators;
     /// The state files, each with the least size that it must have.
     QMap<QString, qint64> files;
+    /// Of `_metadata` itself, where it was read from a storage.
+    qint64 ownSize = 0;
+    std::optional<Instant> writtenAt;
 };
 
 inline constexpr qint64 largestMetadata = 256 << 20;

@@ -23,6 +23,9 @@ struct RestorePoint {
     /// Why Drey does not choose it by itself, although it may restore.
     QString passedOver;
     std::vector<Metadata::Operator> operators;
+    bool usesChangelog = false;
+    /// When its `_metadata` was written, by the storage's clock.
+    std::optional<Instant> writtenAt;
 
     /// What the path alone says.
     static RestorePoint at(const QString& path, const QString& source);
@@ -33,10 +36,19 @@ struct RestorePoint {
 };
 using RestorePoints = std::vector<RestorePoint>;
 
+/// The point's `_metadata`. The error is NotFound or BadInput only if Flink could not read that either.
+Task<Result<Metadata>> readMetadata(QString path, StoragePtr storage);
+
+/// Puts the points of one job ID in order, newest first. Numbers do that within a run. But where an ID was used
+/// twice, the earlier run may have left higher ones, which only the times in the storage show. Gives those
+/// points' paths.
+Task<QStringList> orderByAge(RestorePoints* points, StoragePtr storage);
+
 /// Reads `_metadata`, and looks for each file that it names.
 Task<> check(RestorePoint* point, StoragePtr storage);
 
-/// The checkpoints and savepoints directly in a folder, unchecked.
+/// The checkpoints and savepoints directly in a folder, unchecked. The error is NotFound if there is no such
+/// folder.
 Task<Result<RestorePoints>> scanFolder(QString folder, StoragePtr storage);
 
 /// Checks points in order, until enough are checked and one that Drey would choose is usable. The rest are

@@ -2,201 +2,108 @@
 
 #include "core/base/Format.h"
 #include "core/platform/FlinkResource.h"
+#include "core/recovery/PointSearch.h"
 
 namespace drey {
 
 namespace {
 
-constexpr size_t mostRunsAsked = 40;
 constexpr size_t mostAncestors = 10;
 constexpr size_t pointsChecked = 12;
-constexpr size_t mostSavepointsRead = 30;
+/// Runs that left nothing in the storage may lie between two that did.
+constexpr int mostTracelessRuns = 3;
 
-/// What the servers say now.
-struct Testimony {
-    Result<std::vector<JobSummary>> listed;
-    std::vector<JobSummary> archived;
-    Settings settings;
-    std::map<JobId, std::pair<QString, CheckpointStats>> stats; ///< With the server's name.
-    QStringList gaps;
-};
-
-Task<Testimony> listJobs(ClusterPtr cluster)
+/// Adds the folders that the cluster, the job's owner and the profile name.
+void addLikelyFolders(Run& run, Cluster& cluster, const Testimony& heard)
 {
-    Testimony heard;
-    heard.listed = AWAIT(cluster->flink().jobs());
-    if (heard.listed) {
-        const auto info = AWAIT(cluster->flink().info());
-        heard.settings = info ? info->settings : Settings();
-    } else {
-        heard.gaps << "The JobManager was not heard. "_L1 + heard.listed.error().message;
+    run.learn(heard.info.settings);
+    run.learn(cluster.platform().declaredSettings());
+    if (const FlinkResource* owner = cluster.platform().ownerOf(run.job)) {
+        run.learn(owner->settings());
+        run.learn(
+            Settings{{u"state.savepoints.dir"_s, owner->spec().value("job"_L1)["savepointsDir"].toString()}});
     }
-    if (FlinkClient* history = cluster->historyServer()) {
-        const auto archived = AWAIT(history->jobs());
-        heard.archived = archived.value_or(std::vector<JobSummary>());
-        if (!archived)
-            heard.gaps << "The HistoryServer was not heard. "_L1 + archived.error().message;
-    }
-    co_return heard;
+    const StorageSettings& places = cluster.profile().storage;
+    run.learn(Settings{{u"state.checkpoints.dir"_s, places.checkpointFolder},
+                       {u"state.savepoints.dir"_s, places.savepointFolder}});
 }
 
-/// Asks the servers about the runs that have this ID or name, or that Drey links to one that does.
-Task<Result<Lineage>> trace(ClusterPtr cluster, RunStore* store, Testimony* heard, JobId job, QString name)
+/// The operator names the point that it last stopped the job at, which the present run may have started from.
+void addOwnersPoint(Run& run, const FlinkResource& owner, bool isOnlyRun)
 {
-    const Profile profile = cluster->profile();
-    auto runs = AWAIT(store->all());
-    CO_TRY(runs);
-    std::vector<std::pair<JobSummary, FlinkClient*>> told;
-    for (const JobSummary& summary : heard->listed.value_or(std::vector<JobSummary>()))
-        told.emplace_back(summary, &cluster->flink());
-    for (const JobSummary& summary : heard->archived)
-        told.emplace_back(summary, cluster->historyServer());
-
-    const Lineage known(*runs, profile);
-    QSet<JobId> related{job};
-    for (const auto& relatives : {known.family(job), known.ancestry(job)}) {
-        for (const Run* run : relatives)
-            related << run->job;
-    }
-    if (const Run* run = known.find(job))
-        name = run->name;
-    for (const auto& [summary, server] : told)
-        name = summary.id == job ? summary.name : name;
-    std::ranges::stable_partition(told, [&](const auto& each) {
-        return related.contains(each.first.id) || !each.first.state.hasEnded();
-    });
-
-    Runs news;
-    for (const auto& [summary, server] : told) {
-        if ((summary.name != name && !related.contains(summary.id)) ||
-            std::ranges::count(news, summary.id, &Run::job) > 0)
-            continue;
-        Run& run = news.emplace_back(Run::of(summary.id, profile));
-        run.learn(summary);
-        run.learn(heard->settings);
-        if (news.size() > mostRunsAsked)
-            continue;
-        const auto stats = AWAIT(server->checkpoints(summary.id));
-        if (!stats)
-            continue;
-        run.learn(*stats);
-        heard->stats[summary.id] = {server == &cluster->flink() ? u"JobManager"_s : u"HistoryServer"_s, *stats};
-    }
-    if (!news.empty()) {
-        const auto stored = AWAIT(store->remember(news));
-        CO_TRY(stored);
-        runs = AWAIT(store->all());
-        CO_TRY(runs);
-    }
-    co_return Lineage(*runs, profile);
+    run.learn(owner.settings());
+    const StatePath last(owner.savepoint);
+    if (last.checkpointJob() == run.job || last.savepointJobPrefix() == run.job.text().left(6))
+        run.learn(Checkpoint{0,
+                             Checkpoint::Status::Completed,
+                             !last.checkpointNumber(),
+                             false,
+                             {},
+                             {},
+                             {},
+                             owner.savepoint,
+                             {}});
+    else if (run.origin.isEmpty() && isOnlyRun)
+        run.origin = owner.savepoint;
 }
 
-/// The points of one run, merged by path.
-class Collection
+/// The runs after `former` that no server and no record shows, but that have left restore points. Their IDs are
+/// derived from its own, or are those that Drey asked for without seeing the answer.
+Task<Runs> findForgottenRuns(PointSearch* search, const Lineage* lineage, Run former)
 {
-public:
-    RestorePoint& add(RestorePoint news)
-    {
-        const QString key = StatePath(news.path).path;
-        if (!m_indices.contains(key)) {
-            m_indices.insert(key, points.size());
-            return points.emplace_back(std::move(news));
+    Runs found;
+    QList<JobId> asked;
+    for (const Run* run : lineage->family(former.job)) {
+        if (!run->wasSeen() && run->parent == former.job && run->job != former.job.next())
+            asked << run->job;
+    }
+    JobId derived = former.job;
+    for (int traceless = 0; traceless < mostTracelessRuns;) {
+        const bool isDerived = asked.isEmpty();
+        Run next;
+        next.job = isDerived ? derived = derived.next() : asked.takeLast();
+        Run guess = lineage->find(next.job) != nullptr ? *lineage->find(next.job) : next;
+        for (QString folder : std::as_const(former.checkpointFolders)) {
+            if (folder.endsWith(former.job.text()))
+                guess.checkpointFolders << folder.replace(former.job.text(), next.job.text());
         }
-        RestorePoint& point = points[m_indices[key]];
-        point.sources << news.sources;
-        point.sources.removeDuplicates();
-        return point;
+        guess.checkpointFolders.removeIf(
+            [&](const QString& folder) { return !folder.endsWith(next.job.text()); });
+        guess.savepointFolders << former.savepointFolders;
+        const PointSearch::Found left = AWAIT(search->pointsOf(guess, lineage->sharesPrefix(next.job)));
+        traceless = left.points.empty() ? traceless + int{isDerived} : 0;
+        if (left.points.empty())
+            continue;
+        next.clusterId = former.clusterId;
+        next.clusterUrl = former.clusterUrl;
+        next.seenAt = now();
+        next.name = former.name;
+        next.state = guess.wasSeen() ? guess.state : JobState::forgotten();
+        next.parent = found.empty() ? former.job : found.back().job;
+        next.checkpointFolders = guess.checkpointFolders;
+        next.savepointFolders = guess.savepointFolders;
+        found.push_back(next);
     }
-
-    void add(const Checkpoint& checkpoint, const QString& source)
-    {
-        if (checkpoint.status != Checkpoint::Status::Completed || checkpoint.path.isEmpty())
-            return;
-        RestorePoint& point = add(RestorePoint::at(checkpoint.path, source));
-        point.isSavepoint = checkpoint.isSavepoint;
-        point.id = checkpoint.id > 0 ? checkpoint.id : point.id;
-        point.time = point.time ? point.time : checkpoint.completedAt();
-        point.size = point.size ? point.size : checkpoint.size;
-        if (checkpoint.discarded) {
-            point.status = RestorePoint::Status::Unusable;
-            point.reason =
-                checkpoint.isSavepoint ? u"It has been disposed of."_s : u"Flink has discarded it."_s;
-        }
-    }
-
-    RestorePoints points;
-
-private:
-    QHash<QString, size_t> m_indices;
-};
-
-struct Search {
-    StoragePtr storage;
-    const Lineage* lineage;
-    const Testimony* heard;
-    Survey* survey;
-    std::map<QString, Result<RestorePoints>> scans;
-};
-
-Task<const Result<RestorePoints>*> scanOnce(Search* search, QString folder)
-{
-    if (!search->scans.contains(folder)) {
-        auto scanned = AWAIT(scanFolder(folder, search->storage));
-        if (!scanned)
-            search->survey->gaps << "The storage was not scanned. "_L1 + scanned.error().message;
-        search->scans.emplace(folder, std::move(scanned));
-    }
-    co_return &search->scans.at(folder);
+    co_return found;
 }
 
-Task<RestorePoints> pointsOf(Search* search, Run run)
+/// The lineage as the servers, the records and the storage show it together.
+Task<Result<Lineage>> traceFully(ClusterPtr cluster, RunStore* store, Testimony* heard, PointSearch* search,
+                                 JobId job)
 {
-    Collection found;
-    bool isSure = false;
-    if (const auto told = search->heard->stats.find(run.job); told != search->heard->stats.end()) {
-        const auto& [server, stats] = told->second;
-        isSure = stats.latestCompleted.has_value();
-        for (const Checkpoint& checkpoint : stats.history)
-            found.add(checkpoint, server);
-        for (const auto& latest : {stats.latestCompleted, stats.latestSavepoint})
-            found.add(latest.value_or(Checkpoint()), server);
-    }
-    for (const Checkpoint& checkpoint : run.points)
-        found.add(checkpoint, u"Drey"_s);
-    for (const QString& folder : run.checkpointFolders + run.savepointFolders) {
-        const auto* scanned = AWAIT(scanOnce(search, folder));
-        const bool holdsCheckpoints = run.checkpointFolders.contains(folder);
-        isSure = isSure || (holdsCheckpoints && scanned->has_value());
-        for (const RestorePoint& point : scanned->value_or(RestorePoints())) {
-            if (point.isSavepoint ? StatePath(point.path).savepointJobPrefix() != run.job.text().left(6)
-                                  : !holdsCheckpoints)
-                continue;
-            RestorePoint& merged = found.add(point);
-            if (merged.isSavepoint && merged.sources == point.sources && search->lineage->sharesPrefix(run.job))
-                merged.passedOver = u"It may be another job's: their IDs start alike."_s;
-        }
-    }
-    // A savepoint of a stop is the run's last word.
-    const bool wasStopped = run.state.isFinished() && !run.points.empty() &&
-                            std::ranges::any_of(run.points, &Checkpoint::isSavepoint);
-    if (run.job == search->survey->run.job)
-        search->survey->mayLackNewer = !isSure && !wasStopped;
-
-    // A savepoint's place in the order is in its _metadata.
-    std::ranges::stable_sort(found.points, std::greater{}, &RestorePoint::time);
-    size_t read = 0;
-    for (RestorePoint& point : found.points) {
-        point.job = run.job;
-        if (!point.id && point.reason.isEmpty() && ++read <= mostSavepointsRead)
-            AWAIT(check(&point, search->storage));
-    }
-    // One that only Drey's records tell of, and that cannot be read, goes by its time.
-    const auto newestTime = found.points.empty() ? std::nullopt : found.points.front().time;
-    std::ranges::stable_sort(found.points, std::greater{}, [&](const RestorePoint& point) {
-        return point.id.value_or(point.time && point.time == newestTime ? std::numeric_limits<qint64>::max()
-                                                                        : 0);
-    });
-    co_return found.points;
+    const auto lineage = AWAIT(trace(cluster, store, heard, job, {}));
+    CO_TRY(lineage);
+    const Run* latest = lineage->find(lineage->latest(job));
+    Run former = latest != nullptr ? *latest : Run::of(job, cluster->profile());
+    addLikelyFolders(former, *cluster, *heard);
+    Runs forgotten = AWAIT(findForgottenRuns(search, &*lineage, former));
+    if (forgotten.empty())
+        co_return lineage;
+    if (latest == nullptr)
+        forgotten.push_back(former);
+    const auto stored = AWAIT(store->remember(forgotten));
+    CO_TRY(stored);
+    co_return AWAIT(trace(cluster, store, heard, job, {}));
 }
 
 /// Appends a run's points after those of the run that restored `origin`, which is put among them if it is not.
@@ -235,6 +142,12 @@ const RestorePoint* Survey::at(const QString& path) const
     return found == points.end() ? nullptr : &*found;
 }
 
+const RestorePoint* Survey::newestOf(const JobId& job) const
+{
+    const auto found = std::ranges::find(points, job, &RestorePoint::job);
+    return found == points.end() ? nullptr : &*found;
+}
+
 const JobSummary* Survey::listing(const JobId& job) const
 {
     if (!listed)
@@ -243,74 +156,69 @@ const JobSummary* Survey::listing(const JobId& job) const
     return found == listed->end() ? nullptr : &*found;
 }
 
-Task<Result<Survey>> surveyJob(ClusterPtr cluster, RunStore* store, JobId job)
+Task<Result<Survey>> surveyJob(ClusterPtr cluster, RunStore* store, JobId job, Survey::Depth depth)
 {
-    Testimony heard = AWAIT(listJobs(cluster));
-    const auto lineage = AWAIT(trace(cluster, store, &heard, job, {}));
-    CO_TRY(lineage);
+    Testimony heard = AWAIT(hearServers(cluster));
     const auto storage = AWAIT(cluster->storage());
     CO_TRY(storage);
+    PointSearch search(*storage, heard);
+    const auto lineage = AWAIT(traceFully(cluster, store, &heard, &search, job));
+    CO_TRY(lineage);
     const JobId latest = lineage->latest(job);
-    Survey survey{lineage->find(latest) != nullptr ? *lineage->find(latest) : Run::of(job, cluster->profile()),
-                  {},
-                  heard.listed,
-                  {},
-                  heard.gaps};
+    Survey survey;
+    survey.run = lineage->find(latest) != nullptr ? *lineage->find(latest) : Run::of(job, cluster->profile());
+    survey.lineage = *lineage;
+    survey.listed = heard.listed;
+    survey.hasHighAvailability = heard.info.hasHighAvailability();
     for (const Run* run : lineage->family(job))
         survey.family.push_back(*run);
 
     Runs ancestry{survey.run};
     for (const Run* run : lineage->ancestry(latest)) {
-        if (run->job != latest && ancestry.size() < mostAncestors)
+        if (run->job != latest && ancestry.size() < mostAncestors && depth == Survey::Depth::Whole)
             ancestry.push_back(*run);
     }
-    const StorageSettings places = cluster->profile().storage;
-    Search search{*storage, &*lineage, &heard, &survey, {}};
+    search.gaps.clear();
     QString origin;
     for (Run& run : ancestry) {
-        run.learn(heard.settings);
-        run.learn(cluster->platform().declaredSettings());
-        if (const FlinkResource* owner = cluster->platform().ownerOf(job)) {
-            run.learn(owner->settings());
-            run.learn(Settings{
-                {u"state.savepoints.dir"_s, owner->spec().value("job"_L1)["savepointsDir"].toString()}});
-            // The operator names the point that it last stopped the job at, which the present run may have
-            // started from.
-            const StatePath last(owner->savepoint);
-            const bool isOwn =
-                last.checkpointJob() == run.job || last.savepointJobPrefix() == run.job.text().left(6);
-            if (isOwn)
-                run.learn(Checkpoint{0,
-                                     Checkpoint::Status::Completed,
-                                     !last.checkpointNumber(),
-                                     false,
-                                     {},
-                                     {},
-                                     {},
-                                     owner->savepoint,
-                                     {}});
-            else if (run.origin.isEmpty() && ancestry.size() == 1)
-                run.origin = owner->savepoint;
-        }
-        run.learn(Settings{{u"state.checkpoints.dir"_s, places.checkpointFolder},
-                           {u"state.savepoints.dir"_s, places.savepointFolder}});
-        RestorePoints points = AWAIT(pointsOf(&search, run));
-        append(survey.points, std::move(points), std::exchange(origin, run.origin));
+        addLikelyFolders(run, *cluster, heard);
+        if (const FlinkResource* owner = cluster->platform().ownerOf(job))
+            addOwnersPoint(run, *owner, ancestry.size() == 1);
+        PointSearch::Found found = AWAIT(search.pointsOf(run, lineage->sharesPrefix(run.job)));
+        if (run.job == survey.run.job)
+            survey.doubt = found.doubt;
+        append(survey.points, std::move(found.points), std::exchange(origin, run.origin));
     }
     append(survey.points, {}, origin);
-    AWAIT(checkNewest(&survey.points, *storage, pointsChecked));
-    if (ancestry.front().checkpointFolders.isEmpty())
-        survey.gaps
-            << u"The storage was not scanned, because the job's checkpoint folder is not known. Set it in the profile."_s;
+    if (depth == Survey::Depth::Whole)
+        AWAIT(checkNewest(&survey.points, *storage, pointsChecked));
+    survey.gaps = heard.gaps + search.gaps;
+    if (!survey.doubt.isEmpty())
+        survey.gaps << survey.doubt;
     survey.gaps.removeDuplicates();
     co_return survey;
+}
+
+Task<bool> findsCheckpointFolder(ClusterPtr cluster, RunStore* store, JobId job)
+{
+    const auto storage = AWAIT(cluster->storage());
+    const auto runs = AWAIT(store->all());
+    const Lineage lineage(runs.value_or(Runs()), cluster->profile());
+    if (!storage || lineage.find(job) == nullptr)
+        co_return false;
+    Testimony heard;
+    heard.info = AWAIT(cluster->flink().info()).value_or(ClusterInfo());
+    Run run = *lineage.find(job);
+    addLikelyFolders(run, *cluster, heard);
+    PointSearch search(*storage, heard);
+    co_return AWAIT(search.pointsOf(run, false)).doubt.isEmpty();
 }
 
 Task<Result<JobId>> findRun(ClusterPtr cluster, RunStore* store, QString reference)
 {
     if (const auto id = JobId::parse(reference))
         co_return id;
-    Testimony heard = AWAIT(listJobs(cluster));
+    Testimony heard = AWAIT(hearServers(cluster));
     const auto lineage = AWAIT(trace(cluster, store, &heard, {}, reference));
     CO_TRY(lineage);
     const std::vector<JobSummary> listed = heard.listed.value_or(std::vector<JobSummary>());

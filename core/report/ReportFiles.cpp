@@ -34,7 +34,7 @@ QString csvLine(const QStringList& cells)
 {
     QStringList quoted;
     for (const QString& cell : cells) {
-        QString text = maskSecrets(cell);
+        QString text = scrub(cell);
         // A spreadsheet would run it as a formula, quoted or not.
         if (!text.trimmed().isEmpty() && u"=+-@"_s.contains(text.trimmed().front()))
             text.prepend(u'\'');
@@ -69,7 +69,7 @@ QByteArray toJson(const Report& report)
         for (const QStringList& row : table.rows) {
             QJsonObject cells;
             for (qsizetype index = 0; index < row.size(); ++index)
-                cells[columnsOf(table).at(index)] = maskSecrets(row[index]);
+                cells[columnsOf(table).at(index)] = scrub(row[index]);
             rows << cells;
         }
         tables[table.heading] = rows;
@@ -83,7 +83,7 @@ QByteArray toJson(const Report& report)
         }
         samples << sample;
     }
-    return QJsonDocument(QJsonObject{{"title", maskSecrets(report.title)},
+    return QJsonDocument(QJsonObject{{"title", scrub(report.title)},
                                      {"from", formatIso(report.from)},
                                      {"to", formatIso(report.to)},
                                      {"madeAt", formatIso(report.madeAt)},
@@ -97,7 +97,7 @@ QByteArray toPdf(const Report& report)
     QBuffer file;
     file.open(QIODevice::WriteOnly);
     QPdfWriter writer(&file);
-    writer.setTitle(maskSecrets(report.title));
+    writer.setTitle(scrub(report.title));
     writer.setCreator(u"Drey"_s);
     writer.setPageSize(QPageSize::A4);
     writer.setPageMargins({14, 14, 14, 14}, QPageLayout::Millimeter);

@@ -16,7 +16,7 @@ const QStringList lineColours{u"#2563eb"_s, u"#d97706"_s};
 
 QString literal(const QString& text)
 {
-    return singleLine(maskSecrets(text), 2000).toHtmlEscaped();
+    return singleLine(scrub(text), 2000).toHtmlEscaped();
 }
 
 QString svgText(double x, double y, const QString& text, const char* anchor,

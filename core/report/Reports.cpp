@@ -215,6 +215,7 @@ Report emptyFleetReport(Instant from)
 Task<Result<Report>> reportOnJob(Workspace* workspace, Profile cluster, JobSummary job, Instant from,
                                  Instant to)
 {
+    AWAIT(workspace->recallRuns());
     // A young job would fill only a corner of the charts.
     auto past = AWAIT(readPast(workspace, cluster, job.id, {}, from, to));
     CO_TRY(past);
@@ -228,6 +229,7 @@ Task<Result<Report>> reportOnJob(Workspace* workspace, Profile cluster, JobSumma
 
 Task<Result<Report>> reportOnOperation(Workspace* workspace, OperationRecord record)
 {
+    AWAIT(workspace->recallRuns());
     Report report = operationReport(record);
     const ClusterPtr cluster = workspace->clusterOf(record);
     if (!cluster || record.job.isEmpty())
@@ -240,6 +242,7 @@ Task<Result<Report>> reportOnOperation(Workspace* workspace, OperationRecord rec
 
 Task<Result<Report>> reportOnFleet(Workspace* workspace, std::vector<ClusterPtr> clusters, Instant from)
 {
+    AWAIT(workspace->recallRuns());
     Report report = emptyFleetReport(from);
     // It may run in another Drey.
     const auto local = AWAIT(workspace->localCluster().route());

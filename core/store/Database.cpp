@@ -10,28 +10,6 @@
 
 namespace drey {
 
-namespace {
-
-const QList<QStringList> journalMigrations{
-    {uR"(CREATE TABLE operations (
-            id TEXT PRIMARY KEY, revision INTEGER NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL,
-            cluster_id TEXT NOT NULL, cluster_name TEXT NOT NULL, cluster_url TEXT NOT NULL, ca_file TEXT NOT NULL,
-            job_id TEXT NOT NULL, job_name TEXT NOT NULL, user TEXT NOT NULL, requested_at INTEGER NOT NULL,
-            ended_at INTEGER, verdict TEXT NOT NULL, reason TEXT NOT NULL, superseded_by TEXT NOT NULL,
-            state TEXT NOT NULL))"_s,
-     u"CREATE INDEX operations_by_revision ON operations (revision)"_s,
-     u"CREATE INDEX operations_by_job ON operations (job_id)"_s,
-     u"CREATE TABLE steps (operation_id TEXT NOT NULL, at INTEGER NOT NULL, text TEXT NOT NULL)"_s,
-     u"CREATE INDEX steps_by_operation ON steps (operation_id)"_s},
-    {u"ALTER TABLE operations ADD COLUMN former_job TEXT NOT NULL DEFAULT ''"_s,
-     u"CREATE INDEX operations_by_former_job ON operations (former_job)"_s, uR"(CREATE TABLE runs (
-            job_id TEXT NOT NULL, cluster_id TEXT NOT NULL, cluster_url TEXT NOT NULL, seen_at INTEGER NOT NULL,
-            facts TEXT NOT NULL))"_s,
-     u"CREATE INDEX runs_by_job ON runs (job_id)"_s},
-};
-
-} // namespace
-
 Transaction::Rows Transaction::run(const QString& sql, const QVariantList& values)
 {
     if (!m_failure.isEmpty())
@@ -56,11 +34,6 @@ Transaction::Rows Transaction::run(const QString& sql, const QVariantList& value
         m_failure = error.databaseText().isEmpty() ? error.text() : error.databaseText();
     query.finish();
     return rows;
-}
-
-Schema Schema::journal()
-{
-    return {u"journal"_s, journalMigrations, true};
 }
 
 Database::Database(QString path, Schema schema)
@@ -115,20 +88,23 @@ Result<> Database::open(bool writes)
 Result<> Database::migrate()
 {
     Transaction transaction(QSqlDatabase::database(m_connectionName));
-    const QList<QStringList>& migrations = m_schema.migrations;
+    const std::vector<Schema::Migration>& migrations = m_schema.migrations;
     const auto version = [&] { return transaction.run(u"PRAGMA user_version"_s).value(0).value(0).toInt(); };
-    if (const int found = version(); found > migrations.size())
+    if (const int found = version(); found > std::ssize(migrations))
         return fail(
             ErrorKind::Unsupported,
             u"The %1 %2 has format version %3, and this Drey reads up to %4. Use a newer Drey; the file "
             "is left untouched."_s.arg(m_schema.name, m_path, QString::number(found),
-                                       QString::number(migrations.size())));
-    if (version() < migrations.size()) {
+                                       QString::number(std::ssize(migrations))));
+    if (version() < std::ssize(migrations)) {
         TRY(checkWhole());
         transaction.run(u"BEGIN IMMEDIATE"_s);
-        for (qsizetype next = std::max(version(), 0); next < migrations.size(); ++next) {
-            for (const QString& statement : migrations[next])
+        for (qsizetype next = std::max(version(), 0); next < std::ssize(migrations); ++next) {
+            const auto& [statements, rewrite] = migrations[static_cast<size_t>(next)];
+            for (const QString& statement : statements)
                 transaction.run(statement);
+            if (rewrite != nullptr)
+                rewrite(transaction);
             transaction.run(u"PRAGMA user_version = %1"_s.arg(next + 1));
         }
         transaction.run(u"COMMIT"_s);

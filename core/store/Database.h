@@ -29,9 +29,15 @@ private:
 };
 
 struct Schema {
+    struct Migration {
+        QStringList statements;
+        /// Runs after them, for what SQL cannot say.
+        void (*rewrite)(Transaction&) = nullptr;
+    };
+
     QString name; ///< What messages call the file.
     /// Entry N takes a database from version N to N + 1. Released entries never change.
-    QList<QStringList> migrations;
+    std::vector<Migration> migrations;
     /// The whole file is checked before the first write, which could spread damage that no read has met.
     bool isPrecious = false;
 

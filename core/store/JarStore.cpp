@@ -9,6 +9,14 @@ namespace drey {
 
 namespace {
 
+qint64 sizeOf(const QFileInfoList& files)
+{
+    qint64 total = 0;
+    for (const QFileInfo& file : files)
+        total += file.size();
+    return total;
+}
+
 bool hasDigest(const QString& path, const QString& digest)
 {
     return hashFile(path, QCryptographicHash::Sha256).value_or(QString()) == digest;
@@ -38,13 +46,27 @@ Result<QString> JarStore::keep(const QString& path) const
     copy.setPermissions(QFile::ReadOwner | QFile::WriteOwner);
     if (copy.open(QIODevice::Append))
         copy.setFileTime(QDateTime::currentDateTime(), QFile::FileModificationTime);
-    qint64 total = 0;
-    for (const QFileInfo& file : QDir(m_folder).entryInfoList(QDir::Files, QDir::Time)) {
-        total += file.size();
-        if (total > m_capacity && file != QFileInfo(copy))
-            QFile::remove(file.filePath());
-    }
     return digest;
+}
+
+bool JarStore::isOverCapacity() const
+{
+    return sizeOf(QDir(m_folder).entryInfoList(QDir::Files)) > m_capacity;
+}
+
+void JarStore::evict(const std::function<Need(const QString&)>& needOf) const
+{
+    const QFileInfoList files = QDir(m_folder).entryInfoList(QDir::Files, QDir::Time | QDir::Reversed);
+    qint64 total = sizeOf(files);
+    for (const Need need : {Need::None, Need::ForRecovery}) {
+        for (const QFileInfo& file : files) {
+            // Another Drey may have kept it for an operation that it is just recording.
+            const bool isNew = file.lastModified().secsTo(QDateTime::currentDateTime()) < 10;
+            if (total > m_capacity && !isNew && needOf(file.baseName()) == need &&
+                QFile::remove(file.filePath()))
+                total -= file.size();
+        }
+    }
 }
 
 Result<QString> JarStore::find(const QString& digest, const QString& original) const

@@ -9,7 +9,7 @@ namespace {
 const QStringList verdictNames{u"pending"_s, u"converged"_s, u"failed"_s, u"refused"_s};
 const QString columns =
     u"id, revision, kind, title, cluster_id, cluster_name, cluster_url, ca_file, job_id, "
-    "job_name, user, requested_at, ended_at, verdict, reason, superseded_by, state, former_job"_s;
+    "job_name, user, requested_at, ended_at, verdict, reason, superseded_by, state, former_job, followed_at, locks_cluster"_s;
 const QString sameJob =
     u"(job_id IN (?, ?) OR former_job IN (?, ?)) AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
 
@@ -42,6 +42,8 @@ OperationRecord recordOf(const QVariantList& row)
     record.supersededBy = next().toString();
     record.state = QJsonDocument::fromJson(next().toString().toUtf8()).object();
     record.formerJob = JobId::orEmpty(next().toString());
+    record.followedAt = fromEpochMs(next().toLongLong());
+    record.locksCluster = next().toBool();
     return record;
 }
 
@@ -73,16 +75,31 @@ Result<OperationRecord> store(Transaction& transaction, const OperationRecord& r
     const qint64 revision =
         transaction.run(u"SELECT MAX(revision) FROM operations"_s).value(0).value(0).toLongLong();
     transaction.run(
-        u"INSERT INTO operations (%1) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (id) DO "
-        "UPDATE SET (revision, job_id, job_name, ended_at, verdict, reason, superseded_by, state) = "
+        u"INSERT INTO operations (%1) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (id) DO "
+        "UPDATE SET (revision, job_id, job_name, ended_at, verdict, reason, superseded_by, state, followed_at) "
+        "= "
         "(excluded.revision, excluded.job_id, excluded.job_name, excluded.ended_at, excluded.verdict, "
-        "excluded.reason, excluded.superseded_by, excluded.state)"_s.arg(columns),
-        {record.id, revision + 1, record.kind, record.title, record.clusterId, record.clusterName,
-         record.clusterUrl, record.caFile, record.job.text(), record.jobName, record.user,
-         toEpochMs(record.requestedAt), record.isPending() ? QVariant() : QVariant(time),
-         verdictName(record.verdict), record.reason, record.supersededBy,
+        "excluded.reason, excluded.superseded_by, excluded.state, excluded.followed_at)"_s.arg(columns),
+        {record.id,
+         revision + 1,
+         record.kind,
+         record.title,
+         record.clusterId,
+         record.clusterName,
+         record.clusterUrl,
+         record.caFile,
+         record.job.text(),
+         record.jobName,
+         record.user,
+         toEpochMs(record.requestedAt),
+         record.isPending() ? QVariant() : QVariant(time),
+         verdictName(record.verdict),
+         record.reason,
+         record.supersededBy,
          QString::fromUtf8(QJsonDocument(record.state).toJson(QJsonDocument::Compact)),
-         record.formerJob.text()});
+         record.formerJob.text(),
+         toEpochMs(record.followedAt),
+         record.locksCluster});
     if (!step.isEmpty())
         transaction.run(u"INSERT INTO steps VALUES (?, ?, ?)"_s, {record.id, time, step});
     return selectOne(transaction, record.id);
@@ -100,6 +117,12 @@ Task<Result<OperationRecord>> Journal::add(OperationRecord record, QString super
     return m_database.write([record, supersedes](Transaction& transaction) -> Result<OperationRecord> {
         if (!record.isPending())
             return store(transaction, record, {});
+        for (const OperationRecord& other : select(transaction, u"verdict = 'pending'"_s, {})) {
+            if (other.locksOut(record))
+                return fail(ErrorKind::Conflict,
+                            u"Another operation on this cluster is pending: %1. Wait for its verdict."_s.arg(
+                                other.title));
+        }
         for (OperationRecord& other :
              select(transaction, sameJob + " AND verdict = 'pending'"_L1,
                     keyOf(record.job, record.formerJob, record.clusterId, record.clusterUrl))) {
@@ -153,6 +176,13 @@ Task<Result<OperationRecords>> Journal::onJob(JobId job, QString clusterId, QStr
 {
     return m_database.read([job, clusterId, clusterUrl](Transaction& transaction) -> Result<OperationRecords> {
         return select(transaction, sameJob, keyOf(job, {}, clusterId, clusterUrl));
+    });
+}
+
+Task<Result<OperationRecords>> Journal::pending()
+{
+    return m_database.read([](Transaction& transaction) -> Result<OperationRecords> {
+        return select(transaction, u"verdict = 'pending'"_s, {});
     });
 }
 

@@ -46,6 +46,10 @@ struct OperationRecord {
     /// What the operation needs to go on after a restart. Only its own kind reads it.
     QJsonObject state;
     std::vector<OperationStep> steps;
+    /// When a Drey that was allowed to write last followed it.
+    Instant followedAt;
+    /// While it is pending, no operation on a job of its cluster may begin.
+    bool locksCluster = false;
 
     [[nodiscard]] bool isPending() const { return verdict == Verdict::Pending; }
     [[nodiscard]] bool concerns(const JobId& id) const
@@ -56,6 +60,13 @@ struct OperationRecord {
     [[nodiscard]] bool isOn(const QString& profileId, const QString& url) const
     {
         return clusterId == profileId || (!url.isEmpty() && clusterUrl == url);
+    }
+
+    /// Whether one of the two locks the cluster that the other's job is on.
+    [[nodiscard]] bool locksOut(const OperationRecord& other) const
+    {
+        return isOn(other.clusterId, other.clusterUrl) &&
+               ((locksCluster && !other.job.isEmpty()) || (other.locksCluster && !job.isEmpty()));
     }
 
     bool operator==(const OperationRecord&) const = default;
@@ -70,7 +81,8 @@ public:
     explicit Journal(Database& database) : m_database(database) {}
 
     /// Adds a record. If it is pending, the job's pending operation must be none or the one in `supersedes`,
-    /// which then ends, and none may have continued its former job since the request. Else it is a Conflict.
+    /// which then ends, and none may have continued its former job since the request. Nor may one of two
+    /// pending operations lock the cluster of the other's job. Else it is a Conflict.
     Task<Result<OperationRecord>> add(OperationRecord record, QString supersedes = {});
 
     /// Stores the record's verdict, reason, job and state, with `step` if there is one. The error is a Conflict
@@ -81,6 +93,7 @@ public:
     Task<Result<OperationRecords>> changedSince(qint64 revision, int limit);
     /// The operations on a job of the cluster that has this ID or this URL, newest first.
     Task<Result<OperationRecords>> onJob(JobId job, QString clusterId, QString clusterUrl);
+    Task<Result<OperationRecords>> pending();
     Task<Result<OperationRecord>> find(QString id);
 
 private:

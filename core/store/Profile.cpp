@@ -42,6 +42,30 @@ bool Profile::usesSecrets() const
     return connectsWithSecrets() || !storage.s3.accessKey.isEmpty() || storesHavePassword;
 }
 
+bool Profile::exposesCredentials() const
+{
+    return (authentication != Authentication::None || std::ranges::any_of(headers, &ProfileHeader::secret)) &&
+           url.scheme() == "http"_L1 && !(isLoopback(url) && proxy.isEmpty());
+}
+
+bool Profile::covers(const Profile& other) const
+{
+    if (isContext())
+        return kubernetes.context == other.kubernetes.context &&
+               (kubernetes.namespaces.isEmpty() ||
+                (other.kubernetes.space.isEmpty()
+                     ? other.kubernetes.namespaces.isEmpty() ||
+                           kubernetes.namespaces.contains(other.kubernetes.namespaces.front())
+                     : kubernetes.namespaces.contains(other.kubernetes.space)));
+    if (isYarn())
+        return std::ranges::any_of(resourceManagers,
+                                   [&](const QUrl& each) { return isSameServer(each, other.url); });
+    // The REST API also answers under /v1.
+    return isSameServer(url, other.url) &&
+           (other.url.path() == url.path() || other.url.path() == url.path() + "/v1"_L1 ||
+            url.path() == other.url.path() + "/v1"_L1);
+}
+
 void Profile::setKubernetes(const KubeSettings& settings)
 {
     kubernetes = settings;

@@ -68,6 +68,7 @@ struct Profile {
     Authentication authentication = Authentication::None;
     QString user;
     std::vector<ProfileHeader> headers;
+    bool plainHttp = false; ///< Credentials may leave this computer with no TLS.
     QUrl proxy;
     StorageSettings storage;
     QUrl historyServer;
@@ -80,6 +81,10 @@ struct Profile {
 
     [[nodiscard]] bool connectsWithSecrets() const;
     [[nodiscard]] bool usesSecrets() const;
+    /// Whether a password, a token or a secret header would leave this computer with no TLS.
+    [[nodiscard]] bool exposesCredentials() const;
+    /// Whether `other`, which was given by its address, names this cluster or one of this group's.
+    [[nodiscard]] bool covers(const Profile& other) const;
 
     [[nodiscard]] bool isContext() const
     {
@@ -112,6 +117,8 @@ struct Profile {
 
     bool operator==(const Profile&) const = default;
 };
+
+using Profiles = std::vector<Profile>;
 
 /// What a profile keeps in the keychain.
 struct ProfileSecrets {

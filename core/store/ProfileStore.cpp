@@ -133,6 +133,7 @@ Profile readProfile(const YamlMap& map, const QDir& folder)
         profile.authentication = static_cast<Authentication>(authenticationNames.indexOf(name.toLower()));
     }
     profile.user = map.text(u"user"_s);
+    profile.plainHttp = map.flag(u"plainHttp"_s);
     for (const YAML::Node& node : map.list(u"headers"_s)) {
         const YamlMap header(node, {u"name"_s, u"value"_s, u"secret"_s});
         profile.headers.push_back({header.text(u"name"_s), header.text(u"value"_s), header.flag(u"secret"_s)});
@@ -174,6 +175,8 @@ void writeProfile(YAML::Emitter& out, const Profile& profile)
     if (profile.authentication != Authentication::None)
         emitField(out, "authentication", authenticationNames.at(static_cast<int>(profile.authentication)));
     emitField(out, "user", profile.user);
+    if (profile.plainHttp)
+        out << "plainHttp" << true;
     emitField(out, "proxy", profile.proxy.toString(QUrl::FullyEncoded | QUrl::RemovePassword));
     writeStorage(out, profile.storage);
     writeLimits(out, profile.health);
@@ -210,7 +213,7 @@ Result<Profiles> readProfiles(const QString& path)
 {
     QStringList keys =
         u"name id url context kubeconfig namespaces colour readOnly caFile clientCertificate clientKey "
-        "keyHasPassphrase authentication user proxy headers mappings s3Endpoint s3Region s3Addressing s3AccessKey awsProfile webHdfs hdfsUser storageCaFile checkpointFolder savepointFolder historyServer flinkCli processes storesHavePassword resourceManagers silent"_s
+        "keyHasPassphrase authentication user plainHttp proxy headers mappings s3Endpoint s3Region s3Addressing s3AccessKey awsProfile webHdfs hdfsUser storageCaFile checkpointFolder savepointFolder historyServer flinkCli processes storesHavePassword resourceManagers silent"_s
             .split(u' ');
     for (const HealthLimits::Field& field : HealthLimits::fields())
         keys << QLatin1StringView(field.key);
@@ -300,42 +303,20 @@ Result<Profiles> ProfileStore::exportTo(const QString& path, const QStringList& 
     return chosen;
 }
 
-Result<Profiles> ProfileStore::importFrom(const QString& path) const
+Result<ProfileImport> ProfileStore::importFrom(const QString& path, const QList<QUrl>& trusted) const
 {
     const auto offered = readProfiles(path);
     TRY(offered);
     if (offered->empty())
         return fail(ErrorKind::BadInput,
                     u"%1 holds no profiles. Choose a file that Drey exported."_s.arg(path));
-    Profiles added;
+    ProfileImport import;
     TRY(change([&](Profiles& profiles) -> Result<> {
-        QHash<QString, Profile> byName;
-        for (const Profile& profile : profiles)
-            byName.insert(nameKey(profile.name), profile);
-        const auto isThere = [&byName](Profile profile) {
-            const Profile holder = byName.value(nameKey(profile.name));
-            profile.id = holder.id;
-            return profile == holder;
-        };
-        for (Profile profile : *offered) {
-            // A kubeconfig and a restart command can name any program to run, so only the user chooses them.
-            profile.kubernetes.kubeconfig.clear();
-            for (ProcessSettings& process : profile.processes)
-                process.restart.clear();
-            const QString stem = profile.name.left(72);
-            for (int number = 2; byName.contains(nameKey(profile.name)) && !isThere(profile); ++number)
-                profile.name = u"%1 (%2)"_s.arg(stem, QString::number(number));
-            if (isThere(profile))
-                continue;
-            // A fresh ID, so that a file cannot point another profile's secrets at a URL of its choice.
-            profile.id = randomId();
-            byName.insert(nameKey(profile.name), profile);
-            profiles.push_back(profile);
-            added.push_back(profile);
-        }
+        import = planImport(profiles, *offered, trusted);
+        std::ranges::copy(import.added, std::back_inserter(profiles));
         return {};
     }));
-    return added;
+    return import;
 }
 
 Result<Profile> findProfile(const Profiles& profiles, const QString& name)

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "core/store/Profile.h"
+#include "core/store/ProfileImport.h"
 
 namespace drey {
-
-using Profiles = std::vector<Profile>;
 
 /// The saved profiles, in one YAML file. Every change reads the file afresh under a lock, so several Dreys can
 /// share it, and a file that cannot be read is never written. These functions block: call them through
@@ -22,9 +20,8 @@ public:
 
     /// Writes the profiles with these names, or all, without IDs, and gives them.
     [[nodiscard]] Result<Profiles> exportTo(const QString& path, const QStringList& names = {}) const;
-    /// Adds the file's profiles and gives them. One that is there already is passed over, and one whose name is
-    /// taken gets a number.
-    [[nodiscard]] Result<Profiles> importFrom(const QString& path) const;
+    /// Adds the file's profiles, if all addresses that they would send keys to are `trusted`.
+    [[nodiscard]] Result<ProfileImport> importFrom(const QString& path, const QList<QUrl>& trusted = {}) const;
 
 private:
     Result<> change(const std::function<Result<>(Profiles&)>& edit) const;

@@ -12,6 +12,7 @@ namespace drey {
 namespace {
 
 constexpr std::ptrdiff_t checkpointsKept = 3;
+constexpr Millis longestFailedStart = 20s;
 
 QJsonObject toJson(const Run& run)
 {
@@ -30,6 +31,11 @@ QJsonObject toJson(const Run& run)
             {"parent", run.parent.text()},
             {"origin", run.origin},
             {"kept", run.kept ? run.kept->toJson() : QJsonValue()},
+            {"firstParallelisms", parallelismsToJson(run.firstParallelisms)},
+            {"hasFinalPoints", run.hasFinalPoints},
+            {"isRejected", run.isRejected},
+            {"usesChangelog", run.usesChangelog},
+            {"operatorNames", textMapToJson(run.operatorNames)},
             {"parallelisms", parallelismsToJson(run.parallelisms)},
             {"checkpointFolders", QJsonArray::fromStringList(run.checkpointFolders)},
             {"savepointFolders", QJsonArray::fromStringList(run.savepointFolders)},
@@ -39,21 +45,25 @@ QJsonObject toJson(const Run& run)
 Run runOf(const QVariantList& row)
 {
     const QJsonDocument json = QJsonDocument::fromJson(row[4].toString().toUtf8());
-    Run run{JobId::orEmpty(row[0].toString()),
-            row[1].toString(),
-            row[2].toString(),
-            json["name"].toString(),
-            {json["state"].toString(JobState().name)},
-            fromEpochMs(row[3].toLongLong()),
-            instantFromJson(json["started"]),
-            instantFromJson(json["livedUntil"]),
-            JobId::orEmpty(json["parent"].toString()),
-            json["origin"].toString(),
-            {},
-            parallelismsFromJson(json["parallelisms"]),
-            json["checkpointFolders"].toVariant().toStringList(),
-            json["savepointFolders"].toVariant().toStringList(),
-            {}};
+    Run run;
+    run.job = JobId::orEmpty(row[0].toString());
+    run.clusterId = row[1].toString();
+    run.clusterUrl = row[2].toString();
+    run.seenAt = fromEpochMs(row[3].toLongLong());
+    run.name = json["name"].toString();
+    run.state = {json["state"].toString(JobState().name)};
+    run.started = instantFromJson(json["started"]);
+    run.livedUntil = instantFromJson(json["livedUntil"]);
+    run.parent = JobId::orEmpty(json["parent"].toString());
+    run.origin = json["origin"].toString();
+    run.firstParallelisms = parallelismsFromJson(json["firstParallelisms"]);
+    run.parallelisms = parallelismsFromJson(json["parallelisms"]);
+    run.checkpointFolders = textsFromJson(json["checkpointFolders"]);
+    run.savepointFolders = textsFromJson(json["savepointFolders"]);
+    run.hasFinalPoints = json["hasFinalPoints"].toBool();
+    run.isRejected = json["isRejected"].toBool();
+    run.usesChangelog = json["usesChangelog"].toBool();
+    run.operatorNames = textMapFromJson(json["operatorNames"]);
     if (json["kept"].isObject())
         run.kept = KeptSpec::fromJson(json["kept"].toObject());
     for (const QJsonValue point : json["points"].toArray()) {
@@ -85,17 +95,38 @@ void takeUnlessEmpty(T& known, const T& news)
         known = news;
 }
 
+/// Edits what is stored of the run that has the ID and the cluster of `which`.
+void change(Transaction& transaction, const Run& which, const std::function<void(Run&)>& edit)
+{
+    const QString same =
+        u" FROM runs WHERE job_id = ? AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
+    const QVariantList key{which.job.text(), which.clusterId, which.clusterUrl};
+    Run run;
+    run.job = which.job;
+    for (const QVariantList& row : transaction.run("SELECT *"_L1 + same + " ORDER BY seen_at"_L1, key))
+        run.learn(runOf(row));
+    edit(run);
+    const QString facts = QString::fromUtf8(QJsonDocument(toJson(run)).toJson(QJsonDocument::Compact));
+    transaction.run("DELETE"_L1 + same, key);
+    transaction.run(u"INSERT INTO runs VALUES (?, ?, ?, ?, ?)"_s,
+                    key + QVariantList{toEpochMs(run.seenAt), facts});
+}
+
 } // namespace
 
 QJsonObject KeptSpec::toJson() const
 {
-    return {{"spec", spec.masked().toJson()}, {"secretKey", secretKey}, {"digest", digest}};
+    return {{"spec", spec.masked().toJson()},
+            {"secretKey", secretKey},
+            {"digest", digest},
+            {"files", textMapToJson(files)},
+            {"fixesJobId", fixesJobId}};
 }
 
 KeptSpec KeptSpec::fromJson(const QJsonObject& json)
 {
-    return {JobSpec::fromJson(json["spec"].toObject()), json["secretKey"].toString(),
-            json["digest"].toString()};
+    return {JobSpec::fromJson(json["spec"].toObject()), json["secretKey"].toString(), json["digest"].toString(),
+            textMapFromJson(json["files"]), json["fixesJobId"].toBool()};
 }
 
 Run Run::of(const JobId& job, const Profile& profile)
@@ -113,6 +144,13 @@ bool Run::isOn(const Profile& profile) const
     return clusterId == profile.id || (!clusterUrl.isEmpty() && clusterUrl == profile.url.toString());
 }
 
+bool Run::hasReported(const QString& folder) const
+{
+    return std::ranges::any_of(points, [&](const Checkpoint& point) {
+        return !point.isSavepoint && StatePath(point.path).parent() == folder;
+    });
+}
+
 void Run::learn(const JobSummary& summary)
 {
     name = summary.name;
@@ -128,6 +166,12 @@ void Run::learn(const JobDetails& details)
     state = details.state;
     started = details.started;
     livedUntil = details.state.hasEnded() ? details.newestTransition : details.answeredAt;
+    if (details.isFullyUp() && firstParallelisms.isEmpty())
+        firstParallelisms = details.parallelisms();
+    // A job that ends while it waits for slots looks as if it had never run, so that is believed only of a
+    // short life.
+    if (state.hasEnded() && !details.runningSince && started && livedUntil < *started + longestFailedStart)
+        hasFinalPoints = true;
 }
 
 void Run::learn(const CheckpointStats& stats)
@@ -142,7 +186,8 @@ void Run::learn(const CheckpointStats& stats)
     if (stats.restored && origin.isEmpty()) {
         const StatePath path(canonicalStatePath(maskSecrets(stats.restored->path)));
         const auto isIt = [&](const Checkpoint& own) { return own.path == path.text(); };
-        if (path.checkpointJob() != job && path.savepointJobPrefix() != job.text().left(6) &&
+        const bool isBesideItsOwn = path.checkpointNumber() && hasReported(path.parent());
+        if (path.checkpointJob() != job && path.savepointJobPrefix() != job.text().left(6) && !isBesideItsOwn &&
             std::ranges::none_of(points, isIt))
             origin = path.text();
     }
@@ -172,7 +217,8 @@ void Run::learn(const Checkpoint& checkpoint)
 void Run::learn(const Settings& settings)
 {
     if (const QString folder = checkpointFolderIn(settings); !folder.isEmpty())
-        addFolder(checkpointFolders, folder + u'/' + job.text());
+        addFolder(checkpointFolders,
+                  createsJobFolders(settings).value_or(true) ? folder + u'/' + job.text() : folder);
     addFolder(savepointFolders, savepointFolderIn(settings));
 }
 
@@ -181,6 +227,14 @@ void Run::learn(const Run& news)
     clusterId = news.clusterId;
     clusterUrl = news.clusterUrl;
     seenAt = std::max(seenAt, news.seenAt);
+    // An ID that is submitted anew, or seen alive, has more to come.
+    const bool goesOn = news.kept || (news.wasSeen() && !news.state.hasEnded());
+    hasFinalPoints = news.hasFinalPoints || (hasFinalPoints && !goesOn);
+    isRejected = news.isRejected || (isRejected && !news.kept);
+    usesChangelog = usesChangelog || news.usesChangelog;
+    operatorNames.insert(news.operatorNames);
+    if (firstParallelisms.isEmpty())
+        firstParallelisms = news.firstParallelisms;
     takeUnlessEmpty(name, news.name);
     takeUnlessEmpty(parent, news.parent);
     takeUnlessEmpty(parallelisms, news.parallelisms);
@@ -201,21 +255,19 @@ void Run::learn(const Run& news)
 Task<Result<>> RunStore::remember(Runs news)
 {
     return m_database.write([news](Transaction& transaction) -> Result<> {
-        const QString same =
-            u" FROM runs WHERE job_id = ? AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
-        for (const Run& each : news) {
-            const QVariantList key{each.job.text(), each.clusterId, each.clusterUrl};
-            Run run;
-            run.job = each.job;
-            for (const QVariantList& row : transaction.run("SELECT *"_L1 + same + " ORDER BY seen_at"_L1, key))
-                run.learn(runOf(row));
-            run.learn(each);
-            transaction.run("DELETE"_L1 + same, key);
-            transaction.run(u"INSERT INTO runs VALUES (?, ?, ?, ?, ?)"_s,
-                            key + QVariantList{toEpochMs(run.seenAt),
-                                               QString::fromUtf8(
-                                                   QJsonDocument(toJson(run)).toJson(QJsonDocument::Compact))});
-        }
+        for (const Run& each : news)
+            change(transaction, each, [&](Run& run) { run.learn(each); });
+        return {};
+    });
+}
+
+Task<Result<>> RunStore::disown(Run run)
+{
+    return m_database.write([run](Transaction& transaction) -> Result<> {
+        change(transaction, run, [](Run& stored) {
+            stored.kept.reset();
+            stored.origin.clear();
+        });
         return {};
     });
 }

@@ -13,6 +13,9 @@ struct KeptSpec {
     JobSpec spec;      ///< Masked.
     QString secretKey; ///< The keychain entry with the whole spec; empty when nothing was masked.
     QString digest;    ///< Names the jar in the JarStore.
+    /// The digests of the other files that a Python job was started with, by their paths.
+    QMap<QString, QString> files = {};
+    bool fixesJobId = false; ///< Its main() set a job ID of its own.
 
     [[nodiscard]] QJsonObject toJson() const;
     static KeptSpec fromJson(const QJsonObject& json);
@@ -34,17 +37,27 @@ struct Run {
     /// The restore point that it started from.
     QString origin;
     std::optional<KeptSpec> kept;
-    /// Of all its vertices, after its last rescale by Drey.
+    /// Of all its vertices, as it was first seen with all tasks up.
+    Parallelisms firstParallelisms;
+    /// Of all its vertices, after its last rescale.
     Parallelisms parallelisms;
-    /// Folders that hold its `chk-N` folders, and folders that may hold its savepoints.
+    /// Folders that may hold its `chk-N` folders and its savepoints. Most are guessed from a configuration.
     QStringList checkpointFolders;
     QStringList savepointFolders;
     /// Its savepoints, and its latest checkpoints.
     std::vector<Checkpoint> points;
+    /// It has ended, and no checkpoint is newer than those in `points`.
+    bool hasFinalPoints = false;
+    /// Drey started it, and found it unfit to go on from.
+    bool isRejected = false;
+    bool usesChangelog = false;
+    OperatorNames operatorNames;
 
     static Run of(const JobId& job, const Profile& profile);
     [[nodiscard]] bool isOn(const Profile& profile) const;
     [[nodiscard]] bool wasSeen() const { return state != JobState(); }
+    /// Whether Flink has reported a checkpoint of it in this folder.
+    [[nodiscard]] bool hasReported(const QString& folder) const;
 
     /// Each of these adds what it is told, and an empty answer takes nothing away.
     void learn(const JobSummary& summary);
@@ -64,6 +77,8 @@ public:
 
     /// Adds to what is stored of each run.
     Task<Result<>> remember(Runs news);
+    /// Forgets that Drey submitted the run, for one whose ID was taken by another user, or went unused.
+    Task<Result<>> disown(Run run);
     /// Those seen last come first.
     Task<Result<Runs>> all(Instant seenSince = {});
 

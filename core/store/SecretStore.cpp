@@ -2,6 +2,7 @@
 
 #include "core/base/Async.h"
 #include "core/base/Format.h"
+#include "core/base/Redaction.h"
 
 #include <QJsonDocument>
 #include <qt6keychain/keychain.h>
@@ -81,6 +82,7 @@ Task<QString> SecretStore::keepSpec(JobSpec spec)
 {
     if (spec.masked() == spec)
         co_return {};
+    rememberSecrets(spec.secrets());
     const QString key = "job/"_L1 + randomId();
     AWAIT(write(key, QString::fromUtf8(QJsonDocument(spec.toJson()).toJson(QJsonDocument::Compact))));
     co_return key;
@@ -93,6 +95,7 @@ Task<Result<JobSpec>> SecretStore::unmaskSpec(JobSpec masked, QString key)
     const auto stored = AWAIT(read(key));
     CO_TRY(stored);
     const JobSpec whole = JobSpec::fromJson(QJsonDocument::fromJson(stored->toUtf8()).object());
+    rememberSecrets(whole.secrets());
     masked.arguments = whole.arguments;
     masked.settings = whole.settings;
     if (masked.restorePath == whole.masked().restorePath)

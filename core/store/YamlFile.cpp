@@ -70,7 +70,7 @@ bool YamlMap::flag(const QString& key) const
 {
     bool value = false;
     const YAML::Node node = m_values.value(key);
-    if (!node.IsNull() && !YAML::convert<bool>::decode(node, value))
+    if (m_values.contains(key) && !YAML::convert<bool>::decode(node, value))
         reject(key, u"%1 must be true or false"_s.arg(key));
     return value;
 }

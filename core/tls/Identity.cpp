@@ -40,12 +40,39 @@ bool setCommonName(X509* certificate, const QString& name)
                                       openssl::bytesOf(text), -1, -1, 0) == 1;
 }
 
+EVP_PKEY* newKeyLike(const Certificate& former)
+{
+    const auto model = openssl::certificateIn(former.der);
+    EVP_PKEY* key = X509_get0_pubkey(model.get());
+    // The context takes the curve, or other parameters, from the key.
+    const auto context =
+        own<EVP_PKEY_CTX_free>(key != nullptr ? EVP_PKEY_CTX_new_from_pkey(nullptr, key, nullptr) : nullptr);
+    if (!context || EVP_PKEY_keygen_init(context.get()) != 1)
+        return nullptr;
+    if (EVP_PKEY_is_a(key, "RSA") == 1 || EVP_PKEY_is_a(key, "RSA-PSS") == 1)
+        EVP_PKEY_CTX_set_rsa_keygen_bits(context.get(), std::max(EVP_PKEY_get_bits(key), 2048));
+    EVP_PKEY* made = nullptr;
+    EVP_PKEY_generate(context.get(), &made);
+    return made;
+}
+
+const EVP_MD* digestFor(const EVP_PKEY* signer)
+{
+    return EVP_PKEY_is_a(signer, "ED25519") == 1 || EVP_PKEY_is_a(signer, "ED448") == 1 ? nullptr
+                                                                                        : EVP_sha256();
+}
+
 /// With no authority, the certificate is one itself. `name` sets the subject and the alternative names.
-Result<Identity> issue(const Identity* authority, int days, const std::function<bool(X509*)>& name)
+Result<Identity> issue(const Identity* authority, int days, const Certificate* former,
+                       const std::function<bool(X509*)>& name)
 {
     const auto clear = qScopeGuard(ERR_clear_error);
     const bool isRoot = authority == nullptr;
-    const auto key = own<EVP_PKEY_free>(EVP_RSA_gen(isRoot ? 3072 : 2048));
+    const auto key =
+        own<EVP_PKEY_free>(former != nullptr ? newKeyLike(*former) : EVP_RSA_gen(isRoot ? 3072 : 2048));
+    const char* leafUsage = key && EVP_PKEY_is_a(key.get(), "RSA") == 1
+                                ? "critical,digitalSignature,keyEncipherment"
+                                : "critical,digitalSignature";
     const auto made = own<X509_free>(X509_new());
     const auto parent = openssl::certificateIn(isRoot ? QByteArray() : authority->leaf().der);
     const auto parentKey = openssl::keyIn(isRoot ? QByteArray() : authority->key);
@@ -59,19 +86,18 @@ Result<Identity> issue(const Identity* authority, int days, const std::function<
     const auto add = [&](int extension, const char* value) {
         return addExtension(made.get(), issuer, extension, value);
     };
-    const bool isSigned =
-        key && signer != nullptr && X509_set_version(made.get(), X509_VERSION_3) == 1 &&
-        BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
-        BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(made.get())) != nullptr && name(made.get()) &&
-        X509_set_issuer_name(made.get(), X509_get_subject_name(issuer)) == 1 &&
-        X509_set_pubkey(made.get(), key.get()) == 1 &&
-        add(NID_basic_constraints, isRoot ? "critical,CA:TRUE" : "critical,CA:FALSE") &&
-        add(NID_key_usage,
-            isRoot ? "critical,keyCertSign,cRLSign" : "critical,digitalSignature,keyEncipherment") &&
-        add(NID_subject_key_identifier, "hash") &&
-        (isRoot || (add(NID_ext_key_usage, "serverAuth,clientAuth") &&
-                    add(NID_authority_key_identifier, "keyid,issuer"))) &&
-        X509_sign(made.get(), signer, EVP_PKEY_is_a(signer, "ED25519") == 1 ? nullptr : EVP_sha256()) > 0;
+    const bool isSigned = key && signer != nullptr && X509_set_version(made.get(), X509_VERSION_3) == 1 &&
+                          BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1 &&
+                          BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(made.get())) != nullptr &&
+                          name(made.get()) &&
+                          X509_set_issuer_name(made.get(), X509_get_subject_name(issuer)) == 1 &&
+                          X509_set_pubkey(made.get(), key.get()) == 1 &&
+                          add(NID_basic_constraints, isRoot ? "critical,CA:TRUE" : "critical,CA:FALSE") &&
+                          add(NID_key_usage, isRoot ? "critical,keyCertSign,cRLSign" : leafUsage) &&
+                          add(NID_subject_key_identifier, "hash") &&
+                          (isRoot || (add(NID_ext_key_usage, "serverAuth,clientAuth") &&
+                                      add(NID_authority_key_identifier, "keyid,issuer"))) &&
+                          X509_sign(made.get(), signer, digestFor(signer)) > 0;
     if (!isSigned)
         return fail(ErrorKind::BadInput,
                     u"OpenSSL cannot issue the certificate: %1. Check the CA and the names."_s.arg(
@@ -114,9 +140,9 @@ bool covers(const Certificate& certificate, const QString& host)
                : X509_check_ip_asc(leaf.get(), host.toLatin1().constData(), 0) == 1;
 }
 
-Result<Identity> issueAuthority(const QString& commonName, int days)
+Result<Identity> issueAuthority(const QString& commonName, int days, const Certificate* former)
 {
-    return issue(nullptr, days, [&](X509* made) { return setCommonName(made, commonName); });
+    return issue(nullptr, days, former, [&](X509* made) { return setCommonName(made, commonName); });
 }
 
 Result<Identity> issueLeaf(const Identity& authority, const QString& commonName, const QStringList& names,
@@ -125,7 +151,7 @@ Result<Identity> issueLeaf(const Identity& authority, const QString& commonName,
     QByteArrayList typed;
     for (const QString& name : names)
         typed << (QHostAddress(name).isNull() ? "DNS:" + QUrl::toAce(name) : "IP:" + name.toLatin1());
-    return issue(&authority, days, [&](X509* made) {
+    return issue(&authority, days, nullptr, [&](X509* made) {
         return setCommonName(made, commonName) &&
                (typed.isEmpty() || addExtension(made, nullptr, NID_subject_alt_name, typed.join(',')));
     });
@@ -135,7 +161,7 @@ Result<Identity> renewLeaf(const Identity& authority, const Certificate& former,
 {
     const auto model = openssl::certificateIn(former.der);
     const int names = X509_get_ext_by_NID(model.get(), NID_subject_alt_name, -1);
-    return issue(&authority, days, [&](X509* made) {
+    return issue(&authority, days, &former, [&](X509* made) {
         return X509_set_subject_name(made, X509_get_subject_name(model.get())) == 1 &&
                (names < 0 || X509_add_ext(made, X509_get_ext(model.get(), names), -1) == 1);
     });

@@ -38,6 +38,7 @@ Fleet::Fleet(Workspace& workspace)
     });
     matchClusters();
     restart(m_loading, keepLoading());
+    restart(m_recalling, keepRecalling());
     restart(m_watchingStores, keepWatchingStores());
 }
 
@@ -51,11 +52,21 @@ Task<> Fleet::keepLoading()
 {
     while (true) {
         const auto loaded = AWAIT(m_workspace.loadProfiles());
-        const auto problem = loaded ? std::nullopt : std::optional(loaded.error());
-        if (std::exchange(m_profileProblem, problem) != problem)
+        const auto recorded = AWAIT(m_recorder.synchronise(&m_ordered));
+        const Result<> both = loaded ? recorded : loaded;
+        const auto problem = both ? std::nullopt : std::optional(both.error());
+        if (std::exchange(m_problem, problem) != problem)
             announce();
-        AWAIT(m_recorder.synchronise(&m_ordered));
         AWAIT(delay(m_workspace.pace().round));
+    }
+}
+
+Task<> Fleet::keepRecalling()
+{
+    AWAIT(m_workspace.loadProfiles());
+    while (true) {
+        AWAIT(m_workspace.recallRuns());
+        AWAIT(delay(5 * m_workspace.pace().round));
     }
 }
 

@@ -33,7 +33,8 @@ public:
     /// In the workspace's order.
     [[nodiscard]] const std::vector<ClusterMonitor*>& monitors() const { return m_ordered; }
     [[nodiscard]] ClusterMonitor* monitor(const QString& cluster) const;
-    [[nodiscard]] const std::optional<Error>& profileProblem() const { return m_profileProblem; }
+    /// Why the profiles cannot be read, or the runs not recorded.
+    [[nodiscard]] const std::optional<Error>& problem() const { return m_problem; }
 
     [[nodiscard]] HealthWatch& health() { return m_health; }
     /// That a renewed certificate is not served yet; else empty.
@@ -74,6 +75,7 @@ signals:
 
 private:
     Task<> keepLoading();
+    Task<> keepRecalling();
     Task<> keepWatchingStores();
     Task<> runLocal();
     [[nodiscard]] std::vector<ClusterPtr> clustersToMonitor() const;
@@ -87,7 +89,7 @@ private:
     QHash<QString, QUrl> m_urls;
     QHash<QString, size_t> m_stepsSeen;
     QHash<QString, JobId> m_jobsSeen;
-    std::optional<Error> m_profileProblem;
+    std::optional<Error> m_problem;
     QTimer m_announcement;
     QStringList m_opened; ///< The one opened last comes first.
     QString m_watchedResource;
@@ -96,6 +98,7 @@ private:
     StoreWatch m_stores;
     HealthWatch m_health;
     Task<> m_loading;
+    Task<> m_recalling;
     Task<> m_watchingStores;
     Task<> m_startingLocal;
 };

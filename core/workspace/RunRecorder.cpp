@@ -63,20 +63,32 @@ Runs RunRecorder::newsOf(const ClusterMonitor& monitor)
     return news;
 }
 
-Task<> RunRecorder::synchronise(const std::vector<ClusterMonitor*>* monitors)
+Task<Result<>> RunRecorder::synchronise(const std::vector<ClusterMonitor*>* monitors)
 {
-    Runs news;
     QStringList clusters;
     std::vector<Profile> profiles;
     for (const ClusterMonitor* monitor : *monitors) {
-        std::ranges::move(newsOf(*monitor), std::back_inserter(news));
+        for (const Run& run : newsOf(*monitor)) {
+            const QString key = run.clusterId + run.job.text();
+            if (m_unwritten.contains(key))
+                m_unwritten[key].learn(run);
+            else
+                m_unwritten.insert(key, run);
+        }
         clusters << profiles.emplace_back(monitor->cluster()->profile()).id;
     }
-    if (!news.empty())
-        AWAIT(m_store.remember(news));
+    if (!m_unwritten.isEmpty()) {
+        const Runs news(m_unwritten.begin(), m_unwritten.end());
+        const auto written = AWAIT(m_store.remember(news));
+        if (!written)
+            co_return fail(written.error().kind,
+                           "Drey cannot record the jobs' checkpoints for a later recovery. "_L1 +
+                               written.error().message);
+        m_unwritten.clear();
+    }
     if (!std::exchange(m_hasStateChanged, false) && clusters == m_recalledFor &&
         now() - m_recalledAt < noteEvery)
-        co_return;
+        co_return {};
     m_recalledFor = clusters;
     m_recalledAt = now();
     auto runs = AWAIT(m_store.all(now() - recallFor));
@@ -87,6 +99,7 @@ Task<> RunRecorder::synchronise(const std::vector<ClusterMonitor*>* monitors)
         if (const auto own = recalled.find(monitor->cluster()->profile().id); own != recalled.end())
             monitor->recall(std::move(own->jobs), own->continued);
     }
+    co_return {};
 }
 
 } // namespace drey

@@ -12,8 +12,9 @@ class RunRecorder
 public:
     explicit RunRecorder(RunStore& store) : m_store(store) {}
 
-    /// `monitors` is read again after each wait, so it may change meanwhile.
-    Task<> synchronise(const std::vector<ClusterMonitor*>* monitors);
+    /// `monitors` is read again after each wait, so it may change meanwhile. What could not be written is
+    /// tried again at the next call.
+    Task<Result<>> synchronise(const std::vector<ClusterMonitor*>* monitors);
 
 private:
     struct Noted {
@@ -26,6 +27,7 @@ private:
 
     RunStore& m_store;
     QHash<QString, Noted> m_noted;
+    QHash<QString, Run> m_unwritten;
     QStringList m_recalledFor;
     Instant m_recalledAt;
     bool m_hasStateChanged = false;

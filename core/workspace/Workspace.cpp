@@ -24,7 +24,8 @@ Workspace::Workspace(const Options& options)
           LocalCluster::Options{m_folders.data + "/local"_L1, m_folders.cache,
                                 FlinkSources::fromEnvironment(m_folders.cache), options.localSettings})),
       m_operations({&m_journal, &m_secrets, &m_runs, JarStore(m_folders.data + "/jars"_L1),
-                    [this](const QString& id) { return clusterOf(id); }, &m_saved},
+                    [this](const QString& id) { return clusterOf(id); }, &m_saved,
+                    [this] { return loadProfiles(); }, &m_graphs, m_folders.data + "/authorities"_L1},
                    m_folders.data + "/locks"_L1, m_pace)
 {
     m_clusters[Profile::local().id] =
@@ -47,21 +48,18 @@ void Workspace::adopt(const Profile& profile)
     } else {
         platform = std::make_shared<RestPlatform>(profile, m_secrets);
     }
-    // An operation under way goes on with the context that it was planned for, under the profile's new
-    // switches.
+    // An operation under way goes on with the context that it was planned for.
     for (const ClusterPtr& each :
          profile.origin == Profile::Origin::Discovered ? QList<ClusterPtr>() : m_clusters.values()) {
         const Profile& old = each->profile();
         if (old.rootId() == profile.id &&
-            (old.isGroup() || profile.isGroup() || old.origin == Profile::Origin::Discovered)) {
-            each->setReadOnly(profile.readOnly);
+            (old.isGroup() || profile.isGroup() || old.origin == Profile::Origin::Discovered))
             m_clusters.remove(old.id);
-        }
     }
     if (const ClusterPtr known = m_clusters.value(profile.id))
         known->reconfigure(profile, platform);
     else
-        m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_secrets, m_pace);
+        m_clusters[profile.id] = std::make_shared<Cluster>(profile, platform, m_secrets, m_pace, &m_saved);
 }
 
 ClusterPtr Workspace::cluster(const QString& id)
@@ -160,9 +158,10 @@ Task<Result<Profiles>> Workspace::exportProfiles(QString path, QStringList names
     return offload([store = m_profileStore, path, names] { return store.exportTo(path, names); });
 }
 
-Task<Result<Profiles>> Workspace::importProfiles(QString path)
+Task<Result<ProfileImport>> Workspace::importProfiles(QString path, QList<QUrl> trusted)
 {
-    const auto added = AWAIT(offload([store = m_profileStore, path] { return store.importFrom(path); }));
+    const auto added =
+        AWAIT(offload([store = m_profileStore, path, trusted] { return store.importFrom(path, trusted); }));
     AWAIT(loadProfiles());
     co_return added;
 }
@@ -235,14 +234,37 @@ ClusterPtr Workspace::clusterOf(const QString& id, const QString& caFile)
     return cluster(id);
 }
 
-void Workspace::resumeOperations(const std::optional<QStringList>& only)
+void Workspace::resumeOperations()
 {
     for (const OperationStatus* status : m_operations.all()) {
-        const OperationRecord& record = status->record;
-        if (!record.isPending() || status->progress || (only && !only->contains(record.id)))
+        const bool waitsForUser = status->halt && status->halt->kind == Halt::Kind::Interrupted;
+        if (!status->record.isPending() || status->progress || waitsForUser)
             continue;
-        if (const ClusterPtr owner = clusterOf(record))
-            m_operations.resume(record.id, owner);
+        if (const ClusterPtr owner = clusterOf(status->record))
+            m_operations.resume(status->record.id, owner, false);
+    }
+}
+
+void Workspace::resumeOperation(const QString& id)
+{
+    if (const ClusterPtr owner = clusterOf(m_operations.status(id)->record))
+        m_operations.resume(id, owner, true);
+}
+
+Task<> Workspace::recallRuns()
+{
+    const Runs runs = AWAIT(m_runs.all(now() - 7 * 24h)).value_or(Runs());
+    OperatorNames names;
+    for (const Run& run : runs)
+        names.insert(run.operatorNames);
+    for (const ClusterPtr& each : m_clusters)
+        each->flink().nameOperators(names);
+    for (const Run& run : runs) {
+        if (!run.kept || run.kept->secretKey.isEmpty() || m_recalledSecrets.contains(run.kept->secretKey))
+            continue;
+        // Once each, since a locked keychain asks the user every time.
+        m_recalledSecrets << run.kept->secretKey;
+        AWAIT(m_secrets.unmaskSpec(run.kept->spec, run.kept->secretKey));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/System.h"
 #include "core/history/HistoryStore.h"
+#include "core/operation/JarGraphs.h"
 #include "core/operation/OperationRunner.h"
 #include "core/platform/LocalCluster.h"
 #include "core/store/PresetStore.h"
@@ -41,7 +42,7 @@ public:
     Task<Result<>> removeProfile(Profile profile);
     Task<Result<ProfileSecrets>> secretsOf(Profile profile);
     Task<Result<Profiles>> exportProfiles(QString path, QStringList names);
-    Task<Result<Profiles>> importProfiles(QString path);
+    Task<Result<ProfileImport>> importProfiles(QString path, QList<QUrl> trusted);
     [[nodiscard]] const Profiles& savedProfiles() const { return m_saved; }
 
     Task<Result<std::vector<Preset>>> presets();
@@ -61,8 +62,14 @@ public:
     /// Null when the operation's profile has been removed.
     ClusterPtr clusterOf(const OperationRecord& record) { return clusterOf(record.clusterId, record.caFile); }
 
-    /// Follows the pending operations, all or those with these IDs, that no Drey follows.
-    void resumeOperations(const std::optional<QStringList>& only = std::nullopt);
+    /// Follows the pending operations that no Drey follows. One that was interrupted long ago goes on only as
+    /// far as its next write.
+    void resumeOperations();
+    /// Follows this one to its verdict, as the user has asked.
+    void resumeOperation(const QString& id);
+    /// Reads what the runs of the last week say about the text that their clusters send: the secrets to mask,
+    /// and the names of operators.
+    Task<> recallRuns();
 
 signals:
     void clustersChanged();
@@ -92,6 +99,8 @@ private:
     QMap<QString, ClusterPtr> m_clusters;
     QHash<QString, std::shared_ptr<KubeSite>> m_sites;
     QHash<QString, std::shared_ptr<YarnSite>> m_yarnSites;
+    QSet<QString> m_recalledSecrets;
+    JarGraphs m_graphs;
     OperationRunner m_operations;
 };
 

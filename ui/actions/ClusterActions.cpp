@@ -6,17 +6,34 @@
 #include "ui/tls/RotateDialog.h"
 #include "ui/widgets/Build.h"
 
+#include <span>
+
 namespace drey::ui {
 
 namespace {
 
-Task<Result<>> importFrom(Console* console, QString path)
+Task<Result<>> importFrom(Console* console, QString path, QList<QUrl> trusted = {})
 {
-    const auto added = AWAIT(console->workspace().importProfiles(path));
-    CO_TRY(added);
-    QString text = added->empty() ? u"All of these profiles are there already."_s
-                                  : u"Added %1."_s.arg(countOf(std::ssize(*added), u"profile"_s));
-    if (std::ranges::any_of(*added, &Profile::usesSecrets))
+    const auto import = AWAIT(console->workspace().importProfiles(path, trusted));
+    CO_TRY(import);
+    if (!import->unconfirmed.empty()) {
+        // A long file is asked about in parts, so that every address is seen.
+        constexpr size_t mostShown = 8;
+        QStringList uses;
+        for (const KeyUse& use :
+             std::span(import->unconfirmed).first(std::min(import->unconfirmed.size(), mostShown))) {
+            uses << use.text();
+            trusted << use.address;
+        }
+        confirm(
+            console->window(), uses.join(u'\n') + "\n\nImport the file only if you trust these addresses."_L1,
+            u"Trust and import"_s, [=] { console->attempt(importFrom(console, path, trusted)); }, u"Cancel"_s);
+        co_return {};
+    }
+    const Profiles& added = import->added;
+    QString text = added.empty() ? u"All of these profiles are there already."_s
+                                 : u"Added %1."_s.arg(countOf(std::ssize(added), u"profile"_s));
+    if (std::ranges::any_of(added, &Profile::usesSecrets))
         text += " The file holds no secrets: edit each profile to enter them."_L1;
     emit console->told(Badge::good(), text);
     co_return {};

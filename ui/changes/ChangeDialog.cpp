@@ -13,13 +13,15 @@ ChangeDialog::ChangeDialog(Console& console, JobRef ref, const QString& verb)
       m_subject(new ElidedLabel("subject", "muted")),
       m_planView(new PlanView),
       m_saferWay(checkBox({}, "keepState")),
-      m_consent(checkBox(u"I accept that state may be lost"_s, "consent")),
+      m_acceptsStateLoss(checkBox(u"I accept the risk to the job's state"_s, "consent")),
+      m_acceptsReordering(checkBox(u"I accept that records may be reordered"_s, "consentToReordering")),
       m_apply(button(verb, "apply", [this] { accept(); }))
 {
     setWindowTitle(verb);
     setObjectName(verb);
     setAttribute(Qt::WA_DeleteOnClose);
-    connect(m_consent, &QCheckBox::toggled, this, &ChangeDialog::updateApply);
+    for (const QCheckBox* box : {m_acceptsStateLoss, m_acceptsReordering})
+        connect(box, &QCheckBox::toggled, this, &ChangeDialog::takeConsent);
     connect(m_saferWay, &QCheckBox::toggled, this, &ChangeDialog::replan);
     m_console.fleet().open(m_ref.cluster);
 }
@@ -32,7 +34,7 @@ void ChangeDialog::build(QLayout* inputs, const char* applyRole, int planShare)
         body->insertLayout(0, inputs, 6);
     setLayout(padded(column({column({label(windowTitle(), "title"), m_subject}, 2),
                              {body, 1},
-                             row({column({m_saferWay, m_consent}, 4), stretch,
+                             row({column({m_saferWay, m_acceptsStateLoss, m_acceptsReordering}, 4), stretch,
                                   button(u"Close"_s, "close", [this] { reject(); }), m_apply})},
                             12),
                      {18, 14, 18, 16}));
@@ -53,7 +55,8 @@ void ChangeDialog::setCluster(const QString& cluster)
 void ChangeDialog::replan()
 {
     m_plan.reset();
-    m_consent->setChecked(false);
+    m_acceptsStateLoss->setChecked(false);
+    m_acceptsReordering->setChecked(false);
     updateApply();
     restart(m_planning, keepPlanning());
 }
@@ -79,7 +82,7 @@ Result<OperationPtr> ChangeDialog::chosenOperation() const
 Task<> ChangeDialog::keepPlanning()
 {
     m_planView->setMessage(Badge::waiting(), u"Checking…"_s);
-    AWAIT(delay(200ms));
+    AWAIT(delay(m_typingPause));
     while (true) {
         const auto change = chosenOperation();
         const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
@@ -103,9 +106,17 @@ Task<> ChangeDialog::keepPlanning()
     }
 }
 
-Consent ChangeDialog::consent() const
+void ChangeDialog::takeConsent()
 {
-    return m_consent->isChecked() && !m_consent->isHidden() ? Consent::ToStateLoss : Consent::None;
+    const auto acceptedBy = [this](const QCheckBox* box, Check::Level level) {
+        QStringList risks = box->isChecked() && m_plan ? m_plan->keysOf(level) : QStringList();
+        if (box != sender())
+            risks.removeIf([this](const QString& risk) { return !m_consent.risks.contains(risk); });
+        return risks;
+    };
+    m_consent.risks = acceptedBy(m_acceptsStateLoss, Check::Level::StateLoss) +
+                      acceptedBy(m_acceptsReordering, Check::Level::Reordering);
+    updateApply();
 }
 
 void ChangeDialog::updateApply()
@@ -113,9 +124,14 @@ void ChangeDialog::updateApply()
     if (m_plan && !m_plan->saferWay.isEmpty())
         m_saferWay->setText(m_plan->saferWay);
     m_saferWay->setVisible(m_saferWay->isChecked() || (m_plan && !m_plan->saferWay.isEmpty()));
-    m_consent->setVisible(m_plan && m_plan->has(Check::Level::StateLoss) &&
-                          !m_plan->has(Check::Level::Blocker));
-    m_apply->setEnabled(m_plan && !m_plan->refusal(consent()));
+    for (const auto& [box, level] : {std::pair(m_acceptsStateLoss, Check::Level::StateLoss),
+                                     std::pair(m_acceptsReordering, Check::Level::Reordering)}) {
+        const QStringList risks = m_plan ? m_plan->keysOf(level) : QStringList();
+        box->setVisible(!risks.isEmpty() && !m_plan->has(Check::Level::Blocker));
+        if (!std::ranges::all_of(risks, [this](const QString& risk) { return m_consent.risks.contains(risk); }))
+            box->setChecked(false);
+    }
+    m_apply->setEnabled(m_plan && !m_plan->refusal(m_consent));
 }
 
 void ChangeDialog::accept()
@@ -124,7 +140,7 @@ void ChangeDialog::accept()
     const ClusterPtr cluster = m_console.workspace().cluster(m_ref.cluster);
     if (!m_apply->isEnabled() || !change || !cluster)
         return;
-    m_console.operations().start(cluster, *change, consent());
+    m_console.operations().start(cluster, *change, m_consent);
     const JobId job = (*change)->job().isEmpty() ? m_ref.job : (*change)->job();
     if (job.isEmpty())
         m_console.go({Place::Page::Operations});

@@ -34,6 +34,8 @@ protected:
     void replan();
     /// For a plan that costs the cluster something. It is then made again only while it is refused.
     void planOnlyOnChange() { m_renewsPlan = false; }
+    /// For a plan that runs a jar's main(), which should not be done for each key that the user presses.
+    void planAfterTyping() { m_typingPause = 700ms; }
     void setCluster(const QString& cluster);
 
     [[nodiscard]] Console& console() const { return m_console; }
@@ -44,17 +46,21 @@ private:
     /// With the safer way, if the user has chosen that.
     [[nodiscard]] Result<OperationPtr> chosenOperation() const;
     void updateApply();
-    [[nodiscard]] Consent consent() const;
+    /// Each box consents to the risks that the plan showed when it was ticked.
+    void takeConsent();
 
     Console& m_console;
     JobRef m_ref;
     QLabel* m_subject;
     PlanView* m_planView;
     QCheckBox* m_saferWay;
-    QCheckBox* m_consent;
+    QCheckBox* m_acceptsStateLoss;
+    QCheckBox* m_acceptsReordering;
+    Consent m_consent;
     QPushButton* m_apply;
     std::optional<Plan> m_plan;
     bool m_renewsPlan = true;
+    Millis m_typingPause = 200ms;
     Task<> m_planning;
 };
 

@@ -35,17 +35,32 @@ void PlanView::setMessage(const Badge& badge, const QString& text)
 void PlanView::fill(const std::vector<std::pair<Badge, QString>>& notices, const Plan& plan)
 {
     const QStringList steps = plan.has(Check::Level::Blocker) ? QStringList() : plan.steps;
-    if (notices == m_notices && steps + plan.changes == m_texts)
+    QStringList texts = steps + plan.changes;
+    for (const OperatorFate& each : plan.operators)
+        texts << each.text();
+    if (notices == m_notices && texts == m_texts)
         return;
     m_notices = notices;
-    m_texts = steps + plan.changes;
+    m_texts = texts;
     QBoxLayout* lines = column({label(u"Plan"_s, "heading")}, 7);
     QFrame* content = card(lines);
-    for (const auto& [badge, text] : notices) {
-        auto* notice = new Notice("check");
+    const auto add = [lines](const char* name, const Badge& badge, const QString& text) {
+        auto* notice = new Notice(name);
         lines->addWidget(notice);
         notice->set(badge, text);
+    };
+    for (const auto& [badge, text] : notices)
+        add("check", badge, text);
+    if (!plan.operators.empty()) {
+        lines->addSpacing(4);
+        lines->addWidget(label(u"State by operator"_s, "heading"));
     }
+    for (const OperatorFate& each : plan.operators)
+        add("operatorState",
+            each.kind == OperatorFate::Kind::Dropped ? Badge::bad()
+            : each.kind == OperatorFate::Kind::Kept  ? Badge::good()
+                                                     : Badge::info(),
+            each.text());
     if (!plan.changes.isEmpty()) {
         constexpr qsizetype mostShown = 200;
         QLabel* changes =

@@ -24,7 +24,10 @@ QSpinBox* parallelismInput(const QString& name)
 } // namespace
 
 RescaleDialog::RescaleDialog(Console& console, const JobRef& job, Parallelisms proposed)
-    : ChangeDialog(console, job, u"Rescale"_s), m_proposed(std::move(proposed)), m_grid(new QGridLayout)
+    : ChangeDialog(console, job, u"Rescale"_s),
+      m_proposed(std::move(proposed)),
+      m_grid(new QGridLayout),
+      m_together(checkBox(u"Move vertices joined by FORWARD together"_s, "together"))
 {
     m_grid->setHorizontalSpacing(14);
     m_grid->setVerticalSpacing(6);
@@ -40,8 +43,11 @@ RescaleDialog::RescaleDialog(Console& console, const JobRef& job, Parallelisms p
         for (const Target& target : m_targets)
             target.input->setValue(all->value());
     };
+    m_together->setChecked(true);
+    m_together->hide();
     build(column(
         {{vertices, 1},
+         m_together,
          row({stretch, label(u"All vertices"_s, "muted"), all, button(u"Set all"_s, "setAll", setAll)})}));
     resize(860, 480);
     if (ClusterMonitor* monitor = console.fleet().monitor(job.cluster))
@@ -69,18 +75,33 @@ void RescaleDialog::listVertices()
         m_grid->addWidget(label(QString::number(vertex.tasksUp())), line, 2, Qt::AlignRight);
         m_grid->addWidget(input, line, 3);
         // Enter signals too, and must not take the plan away that it is about to apply.
-        connect(input, &QSpinBox::valueChanged, this, [this, last = input->value()](int value) mutable {
-            if (std::exchange(last, value) != value)
-                replan();
-        });
+        connect(input, &QSpinBox::valueChanged, this,
+                [this, id = vertex.id, last = input->value()](int value) mutable {
+                    if (std::exchange(last, value) == value)
+                        return;
+                    moveGroupOf(id);
+                    replan();
+                });
         if (!m_targets.empty())
             setTabOrder(m_targets.back().input, input);
-        m_targets.push_back({vertex.id, present, input});
+        m_targets.push_back({vertex.id, present, input, forwardGroupOf(*view->details.value, vertex.id)});
+        if (m_targets.back().group.size() > 1)
+            m_together->show();
         if (busiest.isEmpty() || busy > view->rates.rates(busiest).busy)
             busiest = vertex.id;
     }
     focusOn(busiest);
     replan();
+}
+
+void RescaleDialog::moveGroupOf(const QString& vertex)
+{
+    const Target& moved = *std::ranges::find(m_targets, vertex, &Target::vertex);
+    for (const Target& other : m_targets) {
+        if (m_together->isChecked() && moved.group.contains(other.vertex) &&
+            other.input->value() != moved.input->value())
+            other.input->setValue(moved.input->value());
+    }
 }
 
 void RescaleDialog::focusOn(const QString& vertex)

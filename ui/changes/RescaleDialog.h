@@ -20,14 +20,17 @@ private:
         QString vertex;
         int present; ///< What the scheduler is told now.
         QSpinBox* input;
+        QStringList group; ///< The vertices that FORWARD edges join it to.
     };
 
     [[nodiscard]] Result<OperationPtr> operation() const override;
     /// Does nothing until the job's vertices are known, and nothing afterwards.
     void listVertices();
+    void moveGroupOf(const QString& vertex);
 
     Parallelisms m_proposed;
     QGridLayout* m_grid;
+    QCheckBox* m_together;
     std::vector<Target> m_targets;
 };
 

@@ -9,13 +9,17 @@ namespace drey::ui {
 SpecForm::SpecForm()
     : m_jar(lineEdit("jar", u"A jar or a Python script; drop one here"_s)),
       m_onCluster(checkBox(u"The script is on the JobManager's side"_s, "onCluster")),
+      m_pythonFiles(lineEdit("pythonFiles", u"Modules, folders or archives, with commas between"_s)),
+      m_requirements(lineEdit("requirements", u"A requirements.txt"_s)),
       m_entryClass(lineEdit("entryClass", u"From the jar's manifest"_s)),
       m_arguments(codeEdit("arguments", u"--name \"a b\", quoted as in a shell"_s)),
       m_preview(codeEdit("argumentPreview")),
       m_parallelism(lineEdit("parallelism", u"The cluster's default"_s)),
       m_settings(codeEdit("settings", u"key: value, one a line"_s)),
       m_restorePath(lineEdit("restorePath", u"A savepoint or checkpoint; none for empty state"_s)),
-      m_allowNonRestored(checkBox(u"Drop state that no operator claims"_s, "allowNonRestored"))
+      m_claimMode(comboBox("claimMode", {u"Automatic"_s, nameOf(ClaimMode::NoClaim), nameOf(ClaimMode::Claim),
+                                         nameOf(ClaimMode::Legacy)})),
+      m_allowNonRestored(checkBox(u"Allow non-restored state"_s, "allowNonRestored"))
 {
     m_preview->setReadOnly(true);
     m_preview->setFocusPolicy(Qt::ClickFocus);
@@ -23,20 +27,21 @@ SpecForm::SpecForm()
     m_preview->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_fields = form({{u"Jar"_s, withBrowse(m_jar, u"Choose a jar"_s, u"Jobs (*.jar *.py);;All files (*)"_s)},
                      {{}, m_onCluster},
+                     {u"Python files"_s, m_pythonFiles},
+                     {u"Requirements"_s, m_requirements},
                      {u"Entry class"_s, m_entryClass},
                      {u"Arguments"_s, m_arguments},
                      {u"Split as"_s, m_preview},
                      {u"Parallelism"_s, m_parallelism},
                      {u"Configuration"_s, m_settings},
                      {u"Restore from"_s, m_restorePath},
-                     {{}, m_allowNonRestored}});
+                     {u"Claim mode"_s, row({m_claimMode, stretch, m_allowNonRestored})}});
     setLayout(m_fields);
-    m_fields->setRowVisible(m_onCluster, false);
-    connect(m_jar, &QLineEdit::textChanged, this, [this](const QString& text) {
-        m_fields->setRowVisible(m_onCluster, text.trimmed().endsWith(".py"_L1));
-    });
+    followKind();
+    connect(m_jar, &QLineEdit::textChanged, this, &SpecForm::followKind);
+    connect(m_claimMode, &QComboBox::currentIndexChanged, this, &SpecForm::changed);
     connect(m_onCluster, &QCheckBox::toggled, this, &SpecForm::changed);
-    for (QLineEdit* line : {m_jar, m_entryClass, m_parallelism, m_restorePath}) {
+    for (QLineEdit* line : {m_jar, m_pythonFiles, m_requirements, m_entryClass, m_parallelism, m_restorePath}) {
         line->setAcceptDrops(false);
         connect(line, &QLineEdit::textChanged, this, &SpecForm::changed);
     }
@@ -47,6 +52,19 @@ SpecForm::SpecForm()
     connect(m_arguments, &QPlainTextEdit::textChanged, this, &SpecForm::previewArguments);
     connect(m_settings, &QPlainTextEdit::textChanged, this, &SpecForm::changed);
     connect(m_allowNonRestored, &QCheckBox::toggled, this, &SpecForm::changed);
+}
+
+bool SpecForm::isPython() const
+{
+    const QString file = m_jar->text().trimmed();
+    return file.isEmpty() ? m_continuesPython : file.endsWith(".py"_L1);
+}
+
+void SpecForm::followKind()
+{
+    for (QWidget* field : std::initializer_list<QWidget*>{m_onCluster, m_pythonFiles, m_requirements})
+        m_fields->setRowVisible(field, isPython());
+    m_fields->setRowVisible(m_entryClass, !isPython());
 }
 
 void SpecForm::previewArguments()
@@ -71,6 +89,7 @@ void SpecForm::setRestorePath(const QString& path)
 
 void SpecForm::continueFrom(JobSpec kept)
 {
+    m_continuesPython = kept.isPython();
     const QString name = std::exchange(kept.jar, m_jar->text()).section(u'/', -1);
     m_jar->setPlaceholderText(name.isEmpty() ? u"The job's jar or Python script"_s : name + ", as before"_L1);
     m_fields->setRowVisible(m_restorePath, false);
@@ -84,7 +103,13 @@ void SpecForm::setSpec(const JobSpec& spec)
     m_entryClass->setText(spec.entryClass);
     m_arguments->setPlainText(joinArguments(spec.arguments));
     m_parallelism->setText(spec.parallelism ? QString::number(*spec.parallelism) : QString());
-    m_settings->setPlainText(formatSettings(spec.settings));
+    JobSpec rest = spec;
+    m_claimMode->setCurrentText(spec.claimMode() ? nameOf(*spec.claimMode()) : m_claimMode->itemText(0));
+    rest.setClaimMode(std::nullopt);
+    m_pythonFiles->setText(isPython() ? rest.settings.take(pythonFilesKey) : QString());
+    m_requirements->setText(isPython() ? rest.settings.take(pythonRequirementsKey) : QString());
+    m_settings->setPlainText(formatSettings(rest.settings));
+    followKind();
     m_restorePath->setText(spec.restorePath);
     m_allowNonRestored->setChecked(spec.allowNonRestoredState);
 }
@@ -94,7 +119,7 @@ Result<JobSpec> SpecForm::spec() const
     JobSpec spec;
     spec.jar = m_jar->text().trimmed();
     spec.isOnCluster = spec.isPython() && m_onCluster->isChecked();
-    spec.entryClass = m_entryClass->text().trimmed();
+    spec.entryClass = isPython() ? QString() : m_entryClass->text().trimmed();
     spec.restorePath = m_restorePath->text().trimmed();
     spec.allowNonRestoredState = m_allowNonRestored->isChecked();
     const auto arguments = splitArguments(exactText(*m_arguments));
@@ -103,6 +128,13 @@ Result<JobSpec> SpecForm::spec() const
     const auto settings = parseSettings(exactText(*m_settings));
     TRY(settings);
     spec.settings = *settings;
+    for (const auto& [key, field] :
+         {std::pair(pythonFilesKey, m_pythonFiles), std::pair(pythonRequirementsKey, m_requirements)}) {
+        if (isPython() && !field->text().trimmed().isEmpty())
+            spec.settings[key] = field->text().trimmed();
+    }
+    if (const auto mode = parseClaimMode(m_claimMode->currentText()))
+        spec.setClaimMode(*mode);
     if (const QString text = m_parallelism->text().trimmed(); !text.isEmpty()) {
         const auto parallelism = parseParallelism(text);
         TRY(parallelism);

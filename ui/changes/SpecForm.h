@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QCheckBox;
+class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -35,17 +36,23 @@ signals:
 
 private:
     void previewArguments();
+    void followKind();
+    [[nodiscard]] bool isPython() const;
 
     QLineEdit* m_jar;
     QCheckBox* m_onCluster;
+    QLineEdit* m_pythonFiles;
+    QLineEdit* m_requirements;
     QLineEdit* m_entryClass;
     QPlainTextEdit* m_arguments;
     QPlainTextEdit* m_preview;
     QLineEdit* m_parallelism;
     QPlainTextEdit* m_settings;
     QLineEdit* m_restorePath;
+    QComboBox* m_claimMode;
     QCheckBox* m_allowNonRestored;
     QFormLayout* m_fields;
+    bool m_continuesPython = false;
 };
 
 } // namespace drey::ui

@@ -34,6 +34,7 @@ SubmitDialog::SubmitDialog(Console& console)
              iconButton(u"trash3"_s, u"Remove the preset"_s, "removePreset",
                         [this] { m_presetWork.spawn(storePreset(true)); })},
             4));
+    planAfterTyping();
     build(column({{m_form, 1}, m_presetStatus}));
     resize(960, 600);
     connect(m_form, &SpecForm::changed, this, &SubmitDialog::replan);

@@ -32,7 +32,8 @@ ClusterPage::ClusterPage(Console& console)
 {
     m_slotCount->setObjectName("slotCount");
     m_slotUse->setFixedWidth(160);
-    m_secure->setToolTip(u"Mutual TLS on every port, with a CA of its own, to try a rotation."_s);
+    m_secure->setToolTip(
+        u"Without it, every user and web page on this computer can run code through the cluster."_s);
     connect(m_secure, &QCheckBox::clicked, this,
             [&console](bool isOn) { console.workspace().localCluster().setSecure(isOn); });
     connect(m_taskManagers, &Table::opened, this, [&console](const QString& id) {
@@ -70,7 +71,7 @@ void ClusterPage::refresh()
     if (snapshot.info.value)
         facts << (snapshot.info.value->isHistoryServer ? "HistoryServer "_L1 : "Flink "_L1) +
                      snapshot.info.value->version;
-    if (profile.readOnly)
+    if (monitor->cluster()->whyReadOnly())
         facts << u"read-only"_s;
     if (profile.origin == Profile::Origin::Temporary)
         facts << u"not saved"_s;

@@ -108,7 +108,9 @@ void JobPage::showHeading(const ClusterMonitor& monitor, const JobRef& ref)
     const ClusterSnapshot& snapshot = monitor.snapshot();
     const JobStatus* job = snapshot.job(ref.job);
     const Profile& profile = monitor.cluster()->profile();
-    QStringList facts{"on "_L1 + profile.name + (profile.readOnly ? u" (read-only)"_s : QString())};
+    QStringList facts{
+        "on "_L1 + profile.name +
+        (m_console.workspace().cluster(profile.id)->whyReadOnly() ? u" (read-only)"_s : QString())};
     if (job != nullptr) {
         m_state->set(badgeOf(snapshot, *job), snapshot.describe(*job));
         if (const auto uptime = snapshot.uptime(*job))

@@ -47,6 +47,15 @@ OperationPanel::OperationPanel(Console& console)
                                           {u"Running"_s, 76, Column::Kind::Figure}})),
       m_checkpoint(button(u"Trigger a checkpoint"_s, "triggerCheckpoint",
                           [this] { m_console.operations().requestCheckpoint(m_record.id); })),
+      m_continue(
+          button(u"Continue"_s, "continue", [this] { m_console.workspace().resumeOperation(m_record.id); })),
+      m_finish(button(u"End trust in the old CA"_s, "finishRotation",
+                      [this] {
+                          if (const ClusterPtr cluster = m_console.workspace().clusterOf(m_record))
+                              (new RotateDialog(m_console, cluster->profile().id,
+                                                {RotateDialog::FollowUp::Finish, m_record}))
+                                  ->show();
+                      })),
       m_goBack(button(u"Go back"_s, "goBack", [this] { goBack(); })),
       m_abandon(
           button({}, "abandon", [this] { m_console.attempt(m_console.operations().abandon(m_record.id)); })),
@@ -66,7 +75,14 @@ OperationPanel::OperationPanel(Console& console)
     m_targets->setRowHeight(targetRowHeight);
     m_targets->setFixedWidth(340);
     m_abandon->setToolTip(u"Drey writes nothing more. What the cluster has accepted stays in force."_s);
-    setLayout(padded(row({{column({row({{m_title, 1}, m_elapsed, m_checkpoint, m_goBack, m_abandon, m_dismiss}),
+    setLayout(padded(row({{column({row({{m_title, 1},
+                                        m_elapsed,
+                                        m_checkpoint,
+                                        m_continue,
+                                        m_finish,
+                                        m_goBack,
+                                        m_abandon,
+                                        m_dismiss}),
                                    {m_text, 1},
                                    m_progress},
                                   2),
@@ -100,7 +116,7 @@ void OperationPanel::setOperation(const OperationStatus* status)
     QString text = verdictText(m_record) + ". "_L1 + m_record.reason;
     if (status->progress && pending)
         text = sentence(progress.text());
-    else if (pending)
+    else if (pending && !status->halt)
         text += " This window does not follow it: another Drey does, or its profile was removed."_L1;
     m_title->set(badgeOf(m_record), m_record.title);
     m_text->setText(singleLine(text, 700));
@@ -109,6 +125,8 @@ void OperationPanel::setOperation(const OperationStatus* status)
     m_progress->setVisible(pending && progress.fraction);
     setFraction(m_progress, progress.fraction.value_or(0));
     m_checkpoint->setVisible(pending && progress.offersCheckpoint);
+    m_continue->setVisible(pending && status->halt && status->halt->kind == Halt::Kind::Interrupted);
+    m_finish->setVisible(Rotation::canFinish(m_record));
     const bool hasNextPoint = !Recover::nextPoint(m_record).isEmpty();
     const bool rollsBack = Rotation::canRollBack(m_record);
     m_goBack->setVisible(hasNextPoint || rollsBack || !Rescale::wayBack(m_record).isEmpty());
@@ -131,7 +149,7 @@ void OperationPanel::goBack()
                                    u"The profile \"%1\" has been removed."_s.arg(m_record.clusterName));
     const JobRef job{cluster->profile().id, m_record.job};
     if (Rotation::canRollBack(m_record))
-        (new RotateDialog(m_console, job.cluster, m_record))->show();
+        (new RotateDialog(m_console, job.cluster, {RotateDialog::FollowUp::Rollback, m_record}))->show();
     else if (const QString next = Recover::nextPoint(m_record); !next.isEmpty())
         (new RecoverDialog(m_console, job, next))->show();
     else

@@ -34,6 +34,8 @@ private:
     QProgressBar* m_progress;
     Table* m_targets;
     QPushButton* m_checkpoint;
+    QPushButton* m_continue;
+    QPushButton* m_finish;
     QPushButton* m_goBack;
     QPushButton* m_abandon;
     QWidget* m_dismiss;

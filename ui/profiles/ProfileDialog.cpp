@@ -27,6 +27,7 @@ ProfileDialog::ProfileDialog(Console& console, Profile profile)
       m_authentication(comboBox("authentication", {u"None"_s, u"User and password"_s, u"Bearer token"_s})),
       m_user(lineEdit("user")),
       m_credential(secretEdit("credential", u"Kept in the keychain"_s)),
+      m_plainHttp(checkBox(u"Allow plain HTTP: others on the network can read the credentials"_s, "plainHttp")),
       m_ca(lineEdit("ca", u"The system's authorities"_s)),
       m_certificate(lineEdit("certificate", u"PEM or PKCS#12"_s)),
       m_key(lineEdit("key", u"Unless the certificate's file holds it"_s)),
@@ -92,12 +93,13 @@ QWidget* ProfileDialog::buildTabs()
                                 {{}, m_readOnly},
                                 {u"Credentials"_s, m_authentication},
                                 {u"User"_s, m_user},
-                                {u"Password or token"_s, m_credential}});
+                                {u"Password or token"_s, m_credential},
+                                {{}, m_plainHttp}});
     add(u"Cluster"_s, fields);
     const auto follow = [=, this] {
         const bool isContext = m_kind->currentIndex() == 1;
         for (QWidget* field : std::initializer_list<QWidget*>{m_url, m_authentication, m_user, m_credential,
-                                                              m_context, m_namespaces})
+                                                              m_plainHttp, m_context, m_namespaces})
             fields->setRowVisible(field, isContext == (field == m_context || field == m_namespaces));
         fields->setRowVisible(kubeconfig, isContext);
         m_url->setPlaceholderText(m_kind->currentIndex() == 2 ? u"Each ResourceManager: rm1:8088, rm2:8088"_s
@@ -149,6 +151,7 @@ void ProfileDialog::fill()
                                        : m_profile.url.toString());
     m_namespaces->setText(m_profile.kubernetes.namespaces.join(", "_L1));
     m_readOnly->setChecked(m_profile.readOnly);
+    m_plainHttp->setChecked(m_profile.plainHttp);
     m_user->setText(m_profile.user);
     m_ca->setText(m_profile.tls.ca);
     m_certificate->setText(m_profile.tls.certificate);
@@ -252,6 +255,7 @@ Result<ProfileDialog::Entered> ProfileDialog::entered() const
     profile.proxy = *proxy;
     profile.colour = m_colour->currentData().toString();
     profile.readOnly = m_readOnly->isChecked();
+    profile.plainHttp = !isContext && m_plainHttp->isChecked();
     profile.authentication =
         isContext ? Authentication::None : static_cast<Authentication>(m_authentication->currentIndex());
     profile.user = m_user->isEnabled() ? m_user->text().trimmed() : QString();

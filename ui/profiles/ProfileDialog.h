@@ -47,6 +47,7 @@ private:
     QComboBox* m_authentication;
     QLineEdit* m_user;
     QLineEdit* m_credential;
+    QCheckBox* m_plainHttp;
     QLineEdit* m_ca;
     QLineEdit* m_certificate;
     QLineEdit* m_key;

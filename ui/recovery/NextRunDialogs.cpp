@@ -1,5 +1,6 @@
 #include "ui/recovery/NextRunDialogs.h"
 
+#include "core/base/Arguments.h"
 #include "core/base/Format.h"
 #include "ui/recovery/PointText.h"
 #include "ui/widgets/Build.h"
@@ -18,8 +19,9 @@ RecoverDialog::RecoverDialog(Console& console, const JobRef& job, const QString&
     m_point->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_form->fields()->insertRow(0, label(u"Restore from"_s, "muted"), m_point);
     m_form->continueFrom({});
+    planAfterTyping();
     build(column({m_form}));
-    resize(980, 580);
+    resize(1040, 640);
     connect(m_form, &SpecForm::changed, this, &RecoverDialog::replan);
     connect(m_point, &QComboBox::activated, this, &RecoverDialog::replan);
     restart(m_loading, load(path));
@@ -35,6 +37,7 @@ Task<> RecoverDialog::load(QString path)
     }
     const JobSpec kept = AWAIT(console().fleet().keptSpec({ref().cluster, survey->run.job}));
     m_form->continueFrom(kept);
+    m_offered = survey->choice() != nullptr ? survey->choice()->path : QString();
     const RestorePoint* offered = path.isEmpty() ? survey->choice() : survey->at(path);
     for (const RestorePoint& point : survey->points) {
         const QString age = point.time ? u", %1 old"_s.arg(formatAge(now() - *point.time)) : QString();
@@ -55,33 +58,51 @@ Result<OperationPtr> RecoverDialog::operation() const
         return fail(m_problem.value_or(Error{ErrorKind::BadInput, u"Searching for restore points…"_s}));
     const auto spec = m_form->spec();
     TRY(spec);
-    // The point is named, so that what is applied is what the plan shows.
+
     const QString path = m_point->currentData().toString();
-    return operationOf(
-        {.kind = Intent::Kind::Recover,
-         .job = ref().job,
-         .choice = {path.isEmpty() ? RestoreChoice::Kind::EmptyState : RestoreChoice::Kind::Path, path},
-         .edit = [entered = *spec](JobSpec& next) { next = entered; }});
+    return operationOf({.kind = Intent::Kind::Recover,
+                        .job = ref().job,
+                        .choice = {path.isEmpty()      ? RestoreChoice::Kind::EmptyState
+                                   : path == m_offered ? RestoreChoice::Kind::Offered
+                                                       : RestoreChoice::Kind::Path,
+                                   path},
+                        .edit = [entered = *spec](JobSpec& next) { next = entered; }});
 }
 
 UpgradeDialog::UpgradeDialog(Console& console, const JobRef& job)
     : ChangeDialog(console, job, u"Upgrade"_s),
+      m_fromCheckpoint(
+          checkBox(u"From the newest checkpoint, if no savepoint can be taken"_s, "fromCheckpoint")),
       m_folder(lineEdit("savepointFolder", u"The job's, the profile's or the cluster's own"_s)),
+      m_oldJar(lineEdit("rollbackJar", u"For a rollback, unless the cluster has it"_s)),
+      m_oldArguments(lineEdit("rollbackArguments", u"The same as above"_s)),
+      m_oldJarRow(withBrowse(m_oldJar, u"Choose the old jar"_s)),
       m_form(new SpecForm)
 {
     m_form->fields()->addRow(label(u"Savepoint to"_s, "muted"), m_folder);
+    m_form->fields()->addRow(QString(), m_fromCheckpoint);
+    m_form->fields()->addRow(label(u"Old jar"_s, "muted"), m_oldJarRow);
+    m_form->fields()->addRow(label(u"Old arguments"_s, "muted"), m_oldArguments);
     m_form->continueFrom({});
+    planAfterTyping();
     build(column({m_form}));
-    resize(980, 580);
+    resize(1040, 640);
     connect(m_form, &SpecForm::changed, this, &UpgradeDialog::replan);
-    connect(m_folder, &QLineEdit::textChanged, this, &UpgradeDialog::replan);
+    for (const QLineEdit* field : {m_folder, m_oldJar, m_oldArguments})
+        connect(field, &QLineEdit::textChanged, this, &UpgradeDialog::replan);
+    connect(m_fromCheckpoint, &QCheckBox::toggled, m_folder, &QWidget::setDisabled);
+    connect(m_fromCheckpoint, &QCheckBox::toggled, this, &UpgradeDialog::replan);
     restart(m_loading, load());
 }
 
 Task<> UpgradeDialog::load()
 {
+    const ClusterPtr cluster = console().workspace().cluster(ref().cluster);
     const JobSpec kept = AWAIT(console().fleet().keptSpec(ref()));
     m_form->continueFrom(kept);
+    m_form->fields()->setRowVisible(m_fromCheckpoint, cluster->platform().ownerOf(ref().job) == nullptr);
+    m_form->fields()->setRowVisible(m_oldJarRow, kept.jar.isEmpty());
+    m_form->fields()->setRowVisible(m_oldArguments, kept.jar.isEmpty());
     replan();
 }
 
@@ -91,10 +112,19 @@ Result<OperationPtr> UpgradeDialog::operation() const
     TRY(spec);
     if (m_loading.isRunning())
         return fail(ErrorKind::BadInput, u"Reading what Drey kept of the job…"_s);
-    return operationOf({.kind = Intent::Kind::Upgrade,
-                        .job = ref().job,
-                        .folder = m_folder->text().trimmed(),
-                        .edit = [entered = *spec](JobSpec& next) { next = entered; }});
+    const auto arguments = splitArguments(m_oldArguments->text());
+    TRY(arguments);
+    const auto rollback = [jar = pathIn(m_oldJar), arguments = *arguments](JobSpec& old) {
+        old.jar = jar.isEmpty() ? old.jar : jar;
+        old.arguments = arguments.isEmpty() ? old.arguments : arguments;
+    };
+    return operationOf(
+        {.kind = Intent::Kind::Upgrade,
+         .job = ref().job,
+         .folder = m_folder->isEnabled() ? m_folder->text().trimmed() : QString(),
+         .edit = [entered = *spec](JobSpec& next) { next = entered; },
+         .upgrade = {m_fromCheckpoint->isChecked(),
+                     pathIn(m_oldJar).isEmpty() && arguments->isEmpty() ? SpecEdit() : rollback}});
 }
 
 } // namespace drey::ui

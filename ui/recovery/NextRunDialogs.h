@@ -20,6 +20,7 @@ private:
 
     QComboBox* m_point;
     SpecForm* m_form;
+    QString m_offered; ///< The path of the point that Drey would choose.
     std::optional<Error> m_problem;
     Task<> m_loading;
 };
@@ -33,7 +34,11 @@ private:
     [[nodiscard]] Result<OperationPtr> operation() const override;
     Task<> load();
 
+    QCheckBox* m_fromCheckpoint;
     QLineEdit* m_folder;
+    QLineEdit* m_oldJar;
+    QLineEdit* m_oldArguments;
+    QLayout* m_oldJarRow;
     SpecForm* m_form;
     Task<> m_loading;
 };

@@ -30,8 +30,8 @@ Badge badgeOf(const OperationRecord& record)
 
 Badge badgeOf(Check::Level level)
 {
-    return std::array{Badge::good(), Badge::warning(), Badge{Badge::warning().icon, Tone::Bad}, Badge::bad()}
-        .at(static_cast<size_t>(level));
+    const Badge risk{Badge::warning().icon, Tone::Bad};
+    return std::array{Badge::good(), Badge::warning(), risk, risk, Badge::bad()}.at(static_cast<size_t>(level));
 }
 
 Badge badgeOf(const HealthFinding& finding)

@@ -9,11 +9,18 @@ class QLineEdit;
 
 namespace drey::ui {
 
-/// Asks where a cluster's new certificates come from, or rolls a rotation back.
+/// Asks where a cluster's new certificates come from; or finishes a rotation, or rolls it back.
 class RotateDialog : public ChangeDialog
 {
 public:
-    RotateDialog(Console& console, const QString& cluster, std::optional<OperationRecord> toRollBack = {});
+    struct FollowUp {
+        enum Kind { None, Finish, Rollback };
+
+        Kind kind;
+        OperationRecord rotation;
+    };
+
+    RotateDialog(Console& console, const QString& cluster, FollowUp followUp = {});
 
 private:
     [[nodiscard]] Result<OperationPtr> operation() const override;
@@ -21,7 +28,7 @@ private:
     void followSource();
     Task<> offerRescue();
 
-    std::optional<OperationRecord> m_toRollBack;
+    FollowUp m_followUp;
     QComboBox* m_source;
     QLineEdit* m_file;
     QLineEdit* m_keyFile;
@@ -30,6 +37,7 @@ private:
     QLineEdit* m_password;
     QLineEdit* m_otherPassword;
     QCheckBox* m_inPhases;
+    QCheckBox* m_dropsOld;
     QCheckBox* m_acceptsExpired;
     QLabel* m_expired;
     QLayout* m_fileRow;

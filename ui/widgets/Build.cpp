@@ -278,7 +278,8 @@ void chooseNewFile(QWidget* parent, const QString& title, const QString& suggest
     ask(dialog, std::move(chosen));
 }
 
-void confirm(QWidget* parent, const QString& question, const QString& verb, std::function<void()> confirmed)
+void confirm(QWidget* parent, const QString& question, const QString& verb, std::function<void()> confirmed,
+             const QString& refusal)
 {
     auto* box = new QMessageBox(parent);
     box->setAttribute(Qt::WA_DeleteOnClose);
@@ -288,7 +289,7 @@ void confirm(QWidget* parent, const QString& question, const QString& verb, std:
     QPushButton* yes = button(verb, "confirm", std::move(confirmed));
     yes->setProperty("role", "danger");
     box->addButton(yes, QMessageBox::AcceptRole);
-    box->setDefaultButton(box->addButton(u"Keep"_s, QMessageBox::RejectRole));
+    box->setDefaultButton(box->addButton(refusal, QMessageBox::RejectRole));
     box->open();
 }
 

@@ -74,6 +74,7 @@ void chooseFile(QWidget* parent, const QString& title, const QString& filter,
                 std::function<void(QString)> chosen);
 void chooseNewFile(QWidget* parent, const QString& title, const QString& suggestion,
                    std::function<void(QString)> chosen);
-void confirm(QWidget* parent, const QString& question, const QString& verb, std::function<void()> confirmed);
+void confirm(QWidget* parent, const QString& question, const QString& verb, std::function<void()> confirmed,
+             const QString& refusal = u"Keep"_s);
 
 } // namespace drey::ui

@@ -20,24 +20,26 @@ int launch()
     parser.setApplicationDescription(u"A desktop console for Apache Flink."_s);
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addOptions({{u"profile"_s, u"Open a saved cluster."_s, u"NAME"_s},
-                       {u"url"_s, u"Open a cluster by its URL, without saving it."_s, u"URL"_s},
-                       {u"context"_s, u"Open a kubeconfig context, without saving it."_s, u"NAME"_s},
-                       {u"local"_s, u"Start the local cluster, with the sample job."_s},
-                       {u"tls"_s, u"Give the local cluster mutual TLS."_s},
-                       {u"job"_s, u"Open this job: an ID or a unique name."_s, u"JOB"_s}});
+    parser.addOptions(
+        {{u"profile"_s, u"Open a saved cluster."_s, u"NAME"_s},
+         {u"url"_s, u"Open a cluster by its URL, without saving it."_s, u"URL"_s},
+         {u"context"_s, u"Open a kubeconfig context, without saving it."_s, u"NAME"_s},
+         {u"local"_s, u"Start the local cluster, with the sample job."_s},
+         {u"tls"_s, u"Give the local cluster mutual TLS. This is the default."_s},
+         {u"no-tls"_s, u"Leave the local cluster open to every user and web page on this computer."_s},
+         {u"job"_s, u"Open this job: an ID or a unique name."_s, u"JOB"_s}});
     const bool parsed = parser.parse(QApplication::arguments());
     const int clusters = int{parser.isSet(u"profile"_s)} + int{parser.isSet(u"url"_s)} +
                          int{parser.isSet(u"context"_s)} + int{parser.isSet(u"local"_s)};
     if (!parsed || clusters > 1 || !parser.positionalArguments().isEmpty()) {
         QTextStream(stderr)
-            << "Usage: drey [--profile NAME | --url URL | --context NAME | --local [--tls]] [--job JOB]\n";
+            << "Usage: drey [--profile NAME | --url URL | --context NAME | --local [--no-tls]] [--job JOB]\n";
         return 2;
     }
     parser.process(QApplication::arguments());
 
     Workspace workspace({});
-    workspace.localCluster().setSecure(parser.isSet(u"tls"_s));
+    workspace.localCluster().setSecure(parser.isSet(u"tls"_s) || !parser.isSet(u"no-tls"_s));
     Fleet fleet(workspace);
     notifyDesktop(fleet.health(), QDBusConnection::sessionBus());
     MainWindow window(fleet);

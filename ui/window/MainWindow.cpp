@@ -127,7 +127,7 @@ void MainWindow::refresh()
     if (place.page != Place::Page::Resource && place.page != Place::Page::Job)
         m_console.fleet().watchResource({});
     QStringList problems;
-    for (const auto& problem : {m_console.fleet().profileProblem(), m_console.operations().problem(),
+    for (const auto& problem : {m_console.fleet().problem(), m_console.operations().problem(),
                                 m_console.fleet().health().problem()}) {
         if (problem)
             problems << problem->message;

@@ -97,7 +97,7 @@ Task<Result<>> ApplyManifests::planDocument(Plan* plan, PlanInput input, QJsonOb
         CO_TRY(result);
         const Plan before = *plan;
         if (!taken.isEmpty())
-            plan->warn("Takes fields over from their owner. "_L1 + taken);
+            plan->warn("field-ownership", "Takes fields over from their owner. "_L1 + taken);
         plan->steps << u"%1 %2%3."_s.arg(present ? u"Update"_s : u"Create"_s, write.label(),
                                          space.isEmpty() ? QString() : " in the namespace "_L1 + space);
         if (type && present) {
@@ -140,11 +140,11 @@ Task<Result<Plan>> ApplyManifests::plan(PlanInput input)
             planned.error().kind != ErrorKind::Forbidden)
             co_return fail(planned.error());
         if (!planned)
-            plan.block(atItsLine(planned.error().message, document));
+            plan.block("dry-run", atItsLine(planned.error().message, document));
     }
     if (!plan.has(Check::Level::Blocker))
-        plan.fine(
-            u"The API server takes %1 in a dry run."_s.arg(m_documents.size() == 1 ? u"it"_s : u"them all"_s));
+        plan.fine("dry-run", u"The API server takes %1 in a dry run."_s.arg(
+                                 m_documents.size() == 1 ? u"it"_s : u"them all"_s));
     if (!m_key.isEmpty())
         plan.steps << u"Follow the operator, and then Flink itself, until each job runs."_s;
     co_return plan;

@@ -18,6 +18,7 @@ public:
     explicit ApplyManifests(const OperationRecord& record) : KubeOperation(record) {}
 
     [[nodiscard]] QString kind() const override { return kindName; }
+    [[nodiscard]] bool changesJob() const override { return false; }
     [[nodiscard]] QString title() const override;
     Task<Result<Plan>> plan(PlanInput input) override;
 

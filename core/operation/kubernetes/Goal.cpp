@@ -11,6 +11,8 @@ namespace drey {
 
 namespace {
 
+const StoredNames<Goal::Kind> kindNames{"stored reconciled running suspended deleted snapshot"};
+
 Finding waiting(const QString& phase, const QString& detail = {})
 {
     return {std::nullopt, {phase, detail}};
@@ -113,7 +115,7 @@ Finding judgeSpotify(const Goal& goal, const FlinkResource& resource)
 
 QJsonObject Goal::toJson() const
 {
-    return {{"kind", static_cast<int>(kind)},
+    return {{"kind", kindNames.of(kind)},
             {"statusField", statusField},
             {"statusValue", statusValue},
             {"rescale", rescale.toJson()},
@@ -125,10 +127,10 @@ QJsonObject Goal::toJson() const
 
 Goal Goal::fromJson(const QJsonObject& json)
 {
-    return {static_cast<Kind>(json["kind"].toInt()), json["statusField"].toString(),
-            json["statusValue"].toString(),          RescaleState::fromJson(json["rescale"].toObject()),
-            json["restorePath"].toString(),          json["needsCheckpoint"].toBool(),
-            instantFromJson(json["runningAfter"]),   json["troubleBefore"].toString()};
+    return {kindNames.read(json["kind"]),          json["statusField"].toString(),
+            json["statusValue"].toString(),        RescaleState::fromJson(json["rescale"].toObject()),
+            json["restorePath"].toString(),        json["needsCheckpoint"].toBool(),
+            instantFromJson(json["runningAfter"]), json["troubleBefore"].toString()};
 }
 
 QString troubleOf(const FlinkResource& resource)

@@ -6,7 +6,7 @@
 
 namespace drey {
 
-/// What must be seen before a write to Kubernetes counts as done. The journal stores kinds by number.
+/// What must be seen before a write to Kubernetes counts as done.
 struct Goal {
     enum class Kind {
         Stored,     ///< The API server has the object.

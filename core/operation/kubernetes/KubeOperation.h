@@ -15,6 +15,7 @@ public:
 
     [[nodiscard]] JobId job() const override;
     [[nodiscard]] JobId formerJob() const override { return m_key; }
+    [[nodiscard]] bool changesJob() const override { return !job().isEmpty() && job() != m_key; }
     [[nodiscard]] bool supersedes(const OperationRecord& pending) const override
     {
         return pending.state["writes"].toArray().size() == 1 && pending.formerJob == m_key;

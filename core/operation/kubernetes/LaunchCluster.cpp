@@ -1,6 +1,7 @@
 #include "core/operation/kubernetes/LaunchCluster.h"
 
 #include "core/base/Format.h"
+#include "core/operation/StateCheck.h"
 #include "core/platform/FlinkResource.h"
 
 namespace drey {
@@ -36,6 +37,8 @@ Task<Result<Plan>> LaunchCluster::plan(PlanInput input)
     Plan plan;
     plan.title = title();
     plan.steps = AWAIT(m_launch.plan(&plan, input));
+    m_launch.planClaim(plan, {}, false);
+    AWAIT(checkRestorePointFits(&plan, input, &m_launch));
     plan.steps << (job().isEmpty()
                        ? u"Follow its pod until Flink answers."_s
                        : u"Follow its pods until the job, by the ID that Drey records first, runs."_s);

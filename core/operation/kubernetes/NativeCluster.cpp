@@ -84,26 +84,6 @@ Task<Result<>> createAll(OperationContext* context, NativeObjects objects, QJson
     co_return {};
 }
 
-/// Takes back the cluster, and the account and the Role if this launch made them and no other uses them.
-Task<QString> undo(OperationContext* context, Launch launch)
-{
-    auto removed = AWAIT(remove(context, launch.id));
-    const auto others =
-        AWAIT(clientOf(context)->get(kindOf(ResourceType::Native).path(placeOf(context).space)));
-    const bool isAccountFree =
-        others && std::ranges::none_of((*others)["items"].toArray(), [&](const QJsonValue& each) {
-            return textAt(each, u"spec.template.spec.serviceAccountName"_s) ==
-                   serviceAccountOf(launch.spec.settings);
-        });
-    for (const NativeObject& object :
-         launch.createsRole&& removed&& isAccountFree ? accessObjectsOf({}, {}) : NativeObjects()) {
-        const auto deleted = AWAIT(deleteAll(context, object.kind, markOf(launch)));
-        removed = deleted ? removed : fail(deleted.error());
-    }
-    co_return removed ? u"Nothing of the launch is left in Kubernetes."_s
-                      : "The launch could not be taken back. "_L1 + removed.error().message;
-}
-
 Task<QString> lastLinesOf(OperationContext* context, Pod pod, QStringList secrets)
 {
     QStringList lines;
@@ -203,6 +183,30 @@ Task<Result<>> remove(OperationContext* context, JobId only)
     co_return {};
 }
 
+Task<Result<>> undo(OperationContext* context, Launch launch)
+{
+    auto removed = AWAIT(remove(context, launch.id));
+    const auto others =
+        AWAIT(clientOf(context)->get(kindOf(ResourceType::Native).path(placeOf(context).space)));
+    const bool isAccountFree =
+        others && std::ranges::none_of((*others)["items"].toArray(), [&](const QJsonValue& each) {
+            return textAt(each, u"spec.template.spec.serviceAccountName"_s) ==
+                   serviceAccountOf(launch.spec.settings);
+        });
+    for (const NativeObject& object :
+         launch.createsRole&& removed&& isAccountFree ? accessObjectsOf({}, {}) : NativeObjects()) {
+        const auto deleted = AWAIT(deleteAll(context, object.kind, markOf(launch)));
+        removed = deleted ? removed : fail(deleted.error());
+    }
+    co_return removed;
+}
+
+Task<bool> isLaunched(OperationContext* context, JobId id)
+{
+    const auto deployment = AWAIT(deploymentOf(context));
+    co_return deployment&& launchOf(*deployment) == id;
+}
+
 Task<Result<>> create(OperationContext* context, Launch launch)
 {
     const auto objects = nativeObjectsOf(launch.spec, launch.id);
@@ -241,19 +245,19 @@ Task<Result<>> create(OperationContext* context, Launch launch)
                                {{"ownerReferences", QJsonArray{owner}}}));
     if (made)
         co_return {};
-    const QString undone = AWAIT(undo(context, launch));
-    co_return fail(made.error().kind, scrub(made.error().message, launch.spec.secrets()) + u' ' + undone);
+    const auto undone = AWAIT(undo(context, launch));
+    co_return fail(made.error().kind, scrub(made.error().message) + u' ' + describeUndoing(undone));
 }
 
-Task<Outcome> follow(OperationContext* context, Launch launch, Task<Outcome> watch)
+Task<Outcome> follow(OperationContext* context, const Launch& launch, Task<Outcome> watch)
 {
-    Outcome outcome = AWAIT(firstOf(std::move(watch), watchPods(context, launch.spec.secrets())));
-    if (outcome.verdict != Verdict::Converged) {
-        AWAIT(context->note(outcome.reason));
-        const QString undone = AWAIT(undo(context, launch));
-        outcome.reason += u' ' + undone;
-    }
-    co_return outcome;
+    return firstOf(std::move(watch), watchPods(context, launch.spec.secrets()));
+}
+
+QString describeUndoing(const Result<>& undone)
+{
+    return undone ? u"Nothing of the launch is left in Kubernetes."_s
+                  : "The launch could not be taken back. "_L1 + undone.error().message;
 }
 
 bool outlivesItsJob(const ClusterInfo& info)

@@ -23,9 +23,14 @@ Task<bool> mayReplace(RunStore* runs, QJsonObject deployment, Launch launch);
 
 /// It may be called again after a crash. When it fails, nothing of this launch is left.
 Task<Result<>> create(OperationContext* context, Launch launch);
-/// Runs `watch`, and meanwhile names what the pods wait for. It fails when the JobManager keeps crashing. After
-/// any failure the cluster is removed.
-Task<Outcome> follow(OperationContext* context, Launch launch, Task<Outcome> watch);
+/// Runs `watch`, and meanwhile names what the pods wait for. It fails when the JobManager keeps crashing.
+Task<Outcome> follow(OperationContext* context, const Launch& launch, Task<Outcome> watch);
+
+/// Takes back the cluster, and the account and the Role if this launch made them and no other uses them.
+Task<Result<>> undo(OperationContext* context, Launch launch);
+QString describeUndoing(const Result<>& undone);
+/// Whether the cluster's Deployment is that of a launch with this ID.
+Task<bool> isLaunched(OperationContext* context, JobId id);
 
 /// Deletes every object of the cluster, and waits until its pods are gone. With `only`, it does nothing to a
 /// Deployment of another launch.

@@ -20,10 +20,11 @@ Task<Result<>> rehearse(Plan* plan, Client client, QString space, NativeObjects 
             co_return fail(taken.error());
         if (!taken && taken.error().kind == ErrorKind::Conflict && !mayExist)
             plan->block(
+                "cluster-id-taken",
                 u"The namespace already has the %1. Choose another cluster ID, or delete that cluster first."_s
                     .arg(object.label()));
         else if (!taken && taken.error().kind != ErrorKind::Conflict)
-            plan->block(taken.error().message);
+            plan->block("dry-run", taken.error().message);
         if (plan->has(Check::Level::Blocker))
             break;
     }
@@ -35,7 +36,8 @@ Task<> checkAccount(Plan* plan, Client client, QString space, QString account)
     const QString offer = u" Let Drey create it with a Role (--create-role), or name another."_s;
     const auto found = AWAIT(client->get(KubeKind{u"v1"_s, u"serviceaccounts"_s}.path(space, account)));
     if (!found && found.error().kind == ErrorKind::NotFound)
-        co_return plan->block(u"The namespace has no service account %1."_s.arg(account) + offer);
+        co_return plan->block("service-account",
+                              u"The namespace has no service account %1."_s.arg(account) + offer);
     for (const PodRight& right : jobManagerRights()) {
         for (const QString& verb : right.verbs) {
             // A JobManager that Drey launches never deletes itself, and never gets a single pod.
@@ -54,15 +56,18 @@ Task<> checkAccount(Plan* plan, Client client, QString space, QString account)
                  {{"spec", question}}}));
             if (!review)
                 co_return plan->warn(
+                    "service-account-rights",
                     u"You may not ask what the service account %1 may do. It must manage pods and ConfigMaps."_s
                         .arg(account));
             if (!valueAt(*review, u"status.allowed"_s).toBool())
                 co_return plan->block(
+                    "service-account-rights",
                     u"The service account %1 may not %2 %3, which the JobManager needs. Let Drey give it a Role (--create-role), or name another."_s
                         .arg(account, verb, right.kind.plural));
         }
     }
-    plan->fine(u"The service account %1 has the rights that the JobManager needs."_s.arg(account));
+    plan->fine("service-account-rights",
+               u"The service account %1 has the rights that the JobManager needs."_s.arg(account));
 }
 
 /// A pod that refers to something missing would only wait.
@@ -94,13 +99,15 @@ Task<> checkReferences(Plan* plan, Client client, QString space, NativeObjects o
         const auto found = AWAIT(client->get(each.kind.path(space, each.name)));
         const QJsonValue object = found.value_or(QJsonObject());
         if (!found && found.error().kind == ErrorKind::NotFound)
-            plan->block(u"The pods need %1/%2, which the namespace lacks. Create it first."_s.arg(
-                each.kind.plural, each.name));
+            plan->block("missing-object",
+                        u"The pods need %1/%2, which the namespace lacks. Create it first."_s.arg(
+                            each.kind.plural, each.name));
         else if (found && !each.key.isEmpty() && object["data"][each.key].isUndefined())
-            plan->block(u"The Secret %1 has no key %2. Add it."_s.arg(each.name, each.key));
+            plan->block("missing-object", u"The Secret %1 has no key %2. Add it."_s.arg(each.name, each.key));
         else if (const QJsonArray modes = object["spec"]["accessModes"].toArray();
                  !modes.isEmpty() && !modes.contains(u"ReadWriteMany"_s))
             plan->warn(
+                "volume-access",
                 u"The claim %1 is not ReadWriteMany, so all pods must run on one node."_s.arg(each.name));
     }
 }
@@ -117,6 +124,7 @@ Task<Result<>> checkFormer(Plan* plan, PlanInput input, Launch launch)
         const bool isOwn = AWAIT(mayReplace(input.stores.runs, former.value_or(QJsonObject()), launch));
         if (former && !isOwn)
             plan->block(
+                "cluster-id-taken",
                 u"Another cluster now has the ID %1. Launch the job under a new one, from its restore point."_s
                     .arg(where.cluster));
         const auto pods =
@@ -125,11 +133,13 @@ Task<Result<>> checkFormer(Plan* plan, PlanInput input, Launch launch)
         const auto jobs = AWAIT(cluster->flink().jobs());
         if (!jobs && std::ranges::any_of(*pods, &Pod::isReady))
             plan->risksState(
+                "old-run-unreachable",
                 u"The old JobManager runs and does not answer Drey. Its job may be alive, and would end with no savepoint."_s);
         for (const JobSummary& job : jobs.value_or(std::vector<JobSummary>())) {
             if (!job.state.hasEnded() && job.id != launch.former)
-                plan->block(u"The cluster now runs another job, \"%1\". Stop that first."_s.arg(
-                    singleLine(job.name, 100)));
+                plan->block("other-job-running",
+                            u"The cluster now runs another job, \"%1\". Stop that first."_s.arg(
+                                singleLine(job.name, 100)));
         }
         co_return {};
     }
@@ -143,6 +153,7 @@ Task<Result<>> checkFormer(Plan* plan, PlanInput input, Launch launch)
     }
     if (!leftovers.isEmpty())
         plan->risksState(
+            "ha-leftovers",
             u"An earlier cluster with this ID left high-availability data, from which Flink would resume its job in place of yours: %1. The launch deletes it. To keep it, choose another ID."_s
                 .arg(leftovers.mid(0, 4).join(", "_L1)));
     co_return {};
@@ -153,28 +164,34 @@ void checkSettings(Plan& plan, const JobSpec& spec)
     const Settings& settings = spec.settings;
     const QString scheme = StatePath(checkpointFolderIn(settings)).scheme;
     if (!settings.contains(flinkVersionKey))
-        plan.warn(u"The image's Flink version is not known, so Drey takes it for 1.19 or later."_s);
+        plan.warn("flink-version",
+                  u"The image's Flink version is not known, so Drey takes it for 1.19 or later."_s);
     if (checkpointFolderIn(settings).isEmpty())
-        plan.warn(u"There is no state folder, so no checkpoint outlives the JobManager."_s);
+        plan.warn("state-folder", u"There is no state folder, so no checkpoint outlives the JobManager."_s);
     else if (scheme == "cosn"_L1 || scheme == "hdfs"_L1)
         plan.warn(
+            "state-folder",
             u"Flink's own image cannot write to %1. The image must bring that file system."_s.arg(scheme));
     else if (scheme == "file"_L1 && !settings.contains(podTemplateKey))
-        plan.warn(u"The state folder is on no volume, so it goes with each pod."_s);
+        plan.warn("state-folder", u"The state folder is on no volume, so it goes with each pod."_s);
     if (spec.isApplication() && !hasHighAvailability(settings))
         plan.warn(
+            "no-high-availability",
             u"With no high availability, a JobManager that restarts begins the job again as this launch does, and not from its last checkpoint."_s);
     if (spec.masked() != spec)
         plan.warn(
+            "secret-in-configmap",
             u"A secret of the configuration will stand in the cluster's ConfigMap, as Flink's own client would put it."_s);
     if (hasHighAvailability(settings) &&
         !settings.value(u"high-availability.type"_s, settings.value(u"high-availability"_s))
              .contains("kubernetes"_L1, Qt::CaseInsensitive))
         plan.warn(
+            "ha-leftovers",
             u"Drey cannot see or delete high-availability data outside Kubernetes. Be sure that no earlier job is left there."_s);
     if (const QString exposure = settings.value(u"kubernetes.rest-service.exposed.type"_s);
         exposure == "NodePort"_L1 || exposure == "LoadBalancer"_L1)
         plan.warn(
+            "rest-exposed",
             u"Whoever reaches the %1 can run code in the cluster, unless REST has mutual TLS."_s.arg(exposure));
 }
 
@@ -217,13 +234,14 @@ Task<Result<QStringList>> plan(Plan* plan, PlanInput input, Launch launch)
     for (const KubeKind& kind : {kindOf(ResourceType::Native), serviceKind, configMapKind, podKind}) {
         const auto may = AWAIT(client->may(u"delete"_s, kind, where.space));
         if (may == false)
-            plan->block(missingRight(u"delete"_s, kind, where.space) +
-                        " Drey needs it to take a failed launch back."_L1);
+            plan->block("rights", missingRight(u"delete"_s, kind, where.space) +
+                                      " Drey needs it to take a failed launch back."_L1);
     }
     const auto mayForward = AWAIT(client->may(u"get"_s, {u"v1"_s, u"pods/portforward"_s}, where.space));
     const auto mayProxy = AWAIT(client->may(u"get"_s, {u"v1"_s, u"services/proxy"_s}, where.space));
     if (mayForward == false && mayProxy == false)
         plan->block(
+            "rights",
             u"Drey could not follow the launch: you lack the right to get pods/portforward or services/proxy."_s);
     checked = AWAIT(checkFormer(plan, input, launch));
     CO_TRY(checked);
@@ -231,7 +249,7 @@ Task<Result<QStringList>> plan(Plan* plan, PlanInput input, Launch launch)
         AWAIT(checkAccount(plan, client, where.space, account));
     AWAIT(checkReferences(plan, client, where.space, *objects));
     checkSettings(*plan, launch.spec);
-    plan->fine(u"The API server takes every object in a dry run."_s);
+    plan->fine("dry-run", u"The API server takes every object in a dry run."_s);
 
     std::ranges::copy(nativeObjectsOf(launch.spec.masked(), launch.id).value_or(NativeObjects()),
                       std::back_inserter(shown));

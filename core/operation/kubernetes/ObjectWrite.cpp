@@ -14,6 +14,7 @@ namespace drey {
 namespace {
 
 constexpr int mostRequests = 6;
+const StoredNames<ObjectWrite::Method> methodNames{"patch apply create delete"};
 
 QString digestOf(const QJsonObject& json)
 {
@@ -55,7 +56,7 @@ ObjectWrite::ObjectWrite(const QJsonObject& saved)
     : goal(Goal::fromJson(saved["goal"].toObject())),
       job(JobId::orEmpty(saved["job"].toString())),
       savepoint(saved["savepoint"].toString()),
-      m_method(static_cast<Method>(saved["method"].toInt())),
+      m_method(methodNames.read(saved["method"])),
       m_kind{saved["apiVersion"].toString(), saved["plural"].toString()},
       m_space(saved["namespace"].toString()),
       m_name(saved["name"].toString()),
@@ -72,7 +73,7 @@ QJsonObject ObjectWrite::save() const
     return {{"goal", goal.toJson()},
             {"job", job.text()},
             {"savepoint", savepoint},
-            {"method", static_cast<int>(m_method)},
+            {"method", methodNames.of(m_method)},
             {"apiVersion", m_kind.apiVersion},
             {"plural", m_kind.plural},
             {"namespace", m_space},
@@ -128,18 +129,19 @@ Task<SpecDiff> ObjectWrite::foresee(Plan* plan, PlanInput input, FlinkResource o
     for (const SpecDiff::Field& field : diff.fields)
         plan->changes << field.text();
     if (!diff.rejection.isEmpty())
-        plan->block(diff.rejection);
+        plan->block("operator-rejects", diff.rejection);
     if (!diff.stateLoss.isEmpty())
-        plan->risksState(diff.stateLoss);
+        plan->risksState("state-discarded", diff.stateLoss);
     if (!diff.safeMode.isEmpty())
         plan->saferWay = u"Keep the state: set upgradeMode to %1"_s.arg(diff.safeMode);
     for (const QString& condition : diff.unmet)
-        plan->warn("It cannot scale in place. "_L1 + condition);
+        plan->warn("not-in-place", "It cannot scale in place. "_L1 + condition);
     for (const QString& warning : diff.warnings)
-        plan->warn(warning);
+        plan->warn("operator-warning", warning);
     if (const QString manager = old.managerOf(patchBetween(old.patchOf(old.spec()), next.patchOf(next.spec())));
         !manager.isEmpty() && !diff.fields.empty())
         plan->warn(
+            "managed-elsewhere",
             u"%1 manages this resource, and may undo the change, which can restart the job again. Put the patch into Git too."_s
                 .arg(manager));
     plan->steps << diff.effect;

@@ -46,6 +46,7 @@ QJsonObject byOverrides(Plan& plan, const FlinkResource& resource, const Setting
         excluded.removeDuplicates();
         configure(patch, resource, key, excluded.join(u';'));
         plan.warn(
+            "autoscaler",
             u"The autoscaler is on, and would overrule this. These vertices are taken out of its hands, by %1."_s
                 .arg(key));
     }
@@ -76,13 +77,15 @@ QJsonObject rescale(Plan& plan, const FlinkResource& resource, const FlinkResour
     if (!isSpotify && !isReactive && (textAt(cluster.spec(), u"mode"_s) != "standalone"_L1 || needsOverrides))
         return byOverrides(plan, resource, settings, wanted);
     if (!isUniform)
-        plan.block(u"This job scales as a whole. Give all its vertices the same target."_s);
+        plan.block("scales-as-a-whole",
+                   u"This job scales as a whole. Give all its vertices the same target."_s);
 
     QJsonObject patch;
     const int perManager = std::max(1, settings.value(u"taskmanager.numberOfTaskSlots"_s).toInt());
     const bool byReplicas = !isSpotify && valueAt(resource.spec(), u"taskManager.replicas"_s).isDouble();
     if ((isReactive || byReplicas) && first % perManager != 0)
         plan.block(
+            "slots",
             u"The job uses every slot, and a TaskManager has %1. Choose a multiple of that."_s.arg(perManager));
     if (isSpotify || byReplicas)
         set(patch, u"taskManager.replicas"_s, (first + perManager - 1) / perManager);
@@ -97,6 +100,7 @@ QJsonObject redeploy(Plan& plan, const FlinkResource& resource, const QString& p
     if (resource.ref.type == ResourceType::Spotify) {
         if (path.isEmpty() || path == textAt(resource.spec(), u"job.fromSavepoint"_s))
             plan.block(
+                "same-savepoint",
                 u"The Spotify operator submits a job again only for a new job.fromSavepoint. Choose another point, or delete the resource and apply it anew."_s);
         set(patch, u"job.fromSavepoint"_s, path);
         return patch;
@@ -118,6 +122,7 @@ QJsonObject upgrade(Plan& plan, const FlinkResource& resource, const JobSpec& ne
         const QString scheme = StatePath(next.jar).scheme;
         if (!isSpotify && (scheme.isEmpty() || scheme == "file"_L1) && !next.jar.startsWith("file:"_L1))
             plan.block(
+                "jar-uri",
                 u"The operator fetches the jar itself. Give its URI, such as local:///opt/flink/usrlib/job.jar, or upload it to the storage first."_s);
         set(patch, isSpotify ? u"job.jarFile"_s : u"job.jarURI"_s, next.jar);
     }
@@ -130,7 +135,8 @@ QJsonObject upgrade(Plan& plan, const FlinkResource& resource, const JobSpec& ne
         set(patch, u"job.parallelism"_s, next.parallelism ? QJsonValue(*next.parallelism) : QJsonValue());
     if (next.allowNonRestoredState && !old.allowNonRestoredState) {
         set(patch, u"job.allowNonRestoredState"_s, true);
-        plan.warn(
+        plan.risksState(
+            "state-may-be-dropped",
             u"State that no operator of this job claims will be dropped, now and at every later restore."_s);
     }
     for (const QString& key : old.settings.keys() + next.settings.keys()) {

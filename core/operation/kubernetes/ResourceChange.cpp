@@ -4,6 +4,8 @@
 #include "core/base/Redaction.h"
 #include "core/kube/Json.h"
 #include "core/kube/Yaml.h"
+#include "core/operation/RescaleChecks.h"
+#include "core/operation/StateCheck.h"
 #include "core/operation/kubernetes/Patches.h"
 #include "core/platform/KubeSite.h"
 
@@ -33,15 +35,18 @@ void warnOfDeletion(Plan& plan, const FlinkResource& resource)
         if (valueAt(resource.spec(), u"savepoint"_s).isObject() &&
             valueAt(resource.spec(), u"savepoint.disposeOnDelete"_s).toBool(true))
             plan.risksState(
+                "savepoint-deleted",
                 u"The savepoint %1 is deleted with this object, because disposeOnDelete is on."_s.arg(
                     resource.savepoint));
     } else if (resource.settings().value(u"kubernetes.operator.job.savepoint-on-deletion"_s) == "true"_L1) {
-        plan.fine(u"The operator takes a savepoint first."_s);
+        plan.fine("savepoint-first", u"The operator takes a savepoint first."_s);
     } else if (isSavedAndStopped(resource)) {
-        plan.warn(u"The job's last state is %1. Note the path: it goes with the resource's status."_s.arg(
-            resource.savepoint));
+        plan.warn("savepoint-path",
+                  u"The job's last state is %1. Note the path: it goes with the resource's status."_s.arg(
+                      resource.savepoint));
     } else {
-        plan.risksState(resource.hasJob
+        plan.risksState("ends-without-savepoint",
+                        resource.hasJob
                             ? u"The job ends with no savepoint. Stop it with one first to keep its state."_s
                             : u"Every job on this cluster ends with no savepoint."_s);
     }
@@ -97,8 +102,9 @@ Task<Result<QJsonObject>> ResourceChange::rescaling(Plan* plan, PlanInput input,
             goal->rescale.targets.push_back(
                 {vertex.id, vertex.name, vertex.parallelism, wanted, vertex.tasksUp()});
         if (vertex.maxParallelism > 0 && wanted > vertex.maxParallelism)
-            plan->block(u"\"%1\" cannot run at %2: its max parallelism is %3."_s.arg(
-                singleLine(vertex.name, 60), QString::number(wanted), QString::number(*vertex.maxParallelism)));
+            plan->block("max-parallelism", u"\"%1\" cannot run at %2: its max parallelism is %3."_s.arg(
+                                               singleLine(vertex.name, 60), QString::number(wanted),
+                                               QString::number(*vertex.maxParallelism)));
     }
     if (goal->rescale.targets.empty())
         co_return fail(ErrorKind::BadInput, u"Set a new parallelism for at least one vertex."_s);
@@ -107,7 +113,11 @@ Task<Result<QJsonObject>> ResourceChange::rescaling(Plan* plan, PlanInput input,
     CO_TRY(stats);
     if (!stats->latestCompleted && !stats->restored)
         plan->risksState(
+            "no-checkpoint",
             u"The job has no completed checkpoint, so the restart may begin from empty state. Wait for a checkpoint."_s);
+    else if (const auto work = workSinceCheckpoint(*job, *stats); work > input.cluster->pace().oldCheckpoint)
+        m_repeatedWork = work;
+    checkForwardEdges(*plan, *job, goal->rescale.wanted());
     const FlinkResource* host =
         input.cluster->platform().site()->findCluster(resource.ref.space, resource.cluster);
     co_return patches::rescale(
@@ -124,6 +134,7 @@ Task<Result<QJsonObject>> ResourceChange::recovering(Plan* plan, PlanInput input
     const JobSummary* listed = survey->listing(survey->run.job);
     if (listed != nullptr ? listed->state.isRunning() : resource.jobState == "RUNNING"_L1)
         plan->risksState(
+            "job-still-running",
             u"The job still runs. The operator cancels it without saving, so all since the restore point is discarded."_s);
     goal->restorePath = point.path;
     goal->needsCheckpoint =
@@ -145,10 +156,12 @@ QJsonObject ResourceChange::snapshotByNonce(Plan& plan, const FlinkResource& res
         goal.statusField = u"status.components.job.savepointGeneration"_s;
         nonce = valueAt(resource.object, goal.statusField).toInteger() + 1;
         if (textAt(resource.spec(), u"job.savepointsDir"_s).isEmpty())
-            plan.block(u"The Spotify operator needs job.savepointsDir to take a savepoint."_s);
+            plan.block("savepoint-folder",
+                       u"The Spotify operator needs job.savepointsDir to take a savepoint."_s);
     }
     if (!m_intent.folder.isEmpty())
-        plan.block(u"This operator writes to the resource's own savepoint folder. Leave the folder out."_s);
+        plan.block("savepoint-folder",
+                   u"This operator writes to the resource's own savepoint folder. Leave the folder out."_s);
     goal.kind = Goal::Kind::Snapshot;
     goal.statusValue = QString::number(nonce);
     return nested({u"job"_s, field}, nonce);
@@ -164,17 +177,23 @@ Task<Result<QJsonObject>> ResourceChange::patchFor(Plan* plan, PlanInput input, 
         co_return AWAIT(recovering(plan, input, resource, goal));
     if (kind == Restart)
         co_return QJsonObject{{"restartNonce", patches::nextNonce(resource, u"restartNonce"_s)}};
+    if (kind == Upgrade && (m_intent.upgrade.fromCheckpoint || m_intent.upgrade.rollback))
+        plan->block(
+            "not-supported",
+            u"The operator decides where an upgrade starts and how it is rolled back. To go on from a checkpoint, set the resource's upgradeMode to last-state."_s);
     if (kind == Upgrade)
         co_return patches::upgrade(*plan, resource, editedJob(resource));
     if (kind == Intent::Kind::Checkpoint || kind == Savepoint)
         co_return snapshotByNonce(*plan, resource, *goal);
     if (!m_intent.folder.isEmpty())
-        plan->block(u"The operator writes to the resource's own savepoint folder. Leave the folder out."_s);
+        plan->block("savepoint-folder",
+                    u"The operator writes to the resource's own savepoint folder. Leave the folder out."_s);
     QJsonObject job{{"state", kind == Resume ? "running" : "suspended"}};
     if (kind == Stop)
         job["upgradeMode"] = u"savepoint"_s;
     if (kind == Cancel)
-        plan->warn(u"The operator would start a cancelled job again, so Drey suspends it instead."_s);
+        plan->warn("suspends-instead",
+                   u"The operator would start a cancelled job again, so Drey suspends it instead."_s);
     co_return QJsonObject{{"job", job}};
 }
 
@@ -188,6 +207,7 @@ std::optional<ObjectWrite> ResourceChange::otherWrite(Plan& plan, KubeSite& site
         warnOfDeletion(plan, resource);
         if (ref.type == ResourceType::Native)
             plan.warn(
+                "ha-leftovers",
                 u"Its high-availability ConfigMaps, if it has any, stay. The next launch under this ID asks about them."_s);
         plan.steps << u"Delete %1 %2 in the namespace %3."_s.arg(nameOf(ref.type), ref.name, ref.space);
         write
@@ -196,9 +216,10 @@ std::optional<ObjectWrite> ResourceChange::otherWrite(Plan& plan, KubeSite& site
             .goal.kind = Goal::Kind::Deleted;
     } else if (ref.type == ResourceType::Spotify && (kind == Stop || kind == Cancel)) {
         if (textAt(resource.spec(), u"job.savepointsDir"_s).isEmpty())
-            plan.risksState(u"The job ends with no savepoint, because job.savepointsDir is not set."_s);
+            plan.risksState("ends-without-savepoint",
+                            u"The job ends with no savepoint, because job.savepointsDir is not set."_s);
         if (JobState{resource.jobState}.hasEnded())
-            plan.block(u"The job has already ended."_s);
+            plan.block("job-ended", u"The job has already ended."_s);
         plan.steps
             << u"Ask the operator to cancel the job, by its control annotation. It takes a savepoint first if it can, and by default removes the cluster."_s;
         write.emplace(
@@ -246,6 +267,7 @@ Task<Result<>> ResourceChange::planPatch(Plan* plan, PlanInput input, FlinkResou
     if (m_intent.kind == Edit) {
         if (FlinkResource(resource.ref.type, m_intent.opened).spec() != resource.spec())
             plan->block(
+                "spec-conflict",
                 u"Conflict: the spec has changed since you opened it, and is now at generation %1. Copy your edits, and open it again."_s
                     .arg(resource.generation));
         patch = patchBetween(m_intent.opened, m_intent.edited);
@@ -265,10 +287,11 @@ Task<Result<>> ResourceChange::planPatch(Plan* plan, PlanInput input, FlinkResou
     if (m_intent.kind != Edit && draft.change == SpecDiff::Change::Upgrade &&
         !textAt(resource.spec(), u"job.fromSavepoint"_s).isEmpty()) {
         addToPatch(patch, resource.patchOf(nested({u"job"_s, u"fromSavepoint"_s}, QJsonValue())));
-        plan->fine(u"job.fromSavepoint is removed, because it would take the job back to that savepoint."_s);
+        plan->fine("from-savepoint-removed",
+                   u"job.fromSavepoint is removed, because it would take the job back to that savepoint."_s);
     }
     if (draft.fields.empty() && m_intent.kind != Rescale && (m_intent.kind != Edit || patch.isEmpty()))
-        plan->block(u"This changes nothing."_s);
+        plan->block("no-change", u"This changes nothing."_s);
     if (plan->has(Check::Level::Blocker))
         co_return {};
 
@@ -279,7 +302,15 @@ Task<Result<>> ResourceChange::planPatch(Plan* plan, PlanInput input, FlinkResou
     CO_TRY(result);
     plan->patch = toYaml(maskJson(patch).toObject());
     plan->steps << u"Patch %1 in the namespace %2."_s.arg(write.label(), resource.ref.space);
-    AWAIT(write.foresee(plan, input, resource, FlinkResource(resource.ref.type, *result)));
+    const SpecDiff diff =
+        AWAIT(write.foresee(plan, input, resource, FlinkResource(resource.ref.type, *result)));
+    // A redeployment in the savepoint mode repeats nothing.
+    const bool takesSavepoint = diff.change >= SpecDiff::Change::Upgrade &&
+                                textAt(patched().spec(), u"job.upgradeMode"_s) != "last-state"_L1;
+    if (const auto work = std::exchange(m_repeatedWork, std::nullopt); work && !takesSavepoint)
+        risksRepeatedWork(*plan, *work);
+    if (m_intent.kind == Upgrade || m_intent.kind == Recover)
+        skipStateCheck(*plan, u"Only the cluster has the jar."_s, false);
     m_writes = {write};
     co_return {};
 }
@@ -319,7 +350,7 @@ Task<Result<Plan>> ResourceChange::plan(PlanInput input)
     plan.jobName = resource.jobName.isEmpty() ? m_ref->name : resource.jobName;
     m_writes.clear();
     if (const auto why = whyNot(m_intent.kind, resource, *site)) {
-        plan.block(*why);
+        plan.block("not-supported", *why);
         co_return plan;
     }
 
@@ -334,9 +365,9 @@ Task<Result<Plan>> ResourceChange::plan(PlanInput input)
     if (!planned && planned.error().kind != ErrorKind::Forbidden && !planned.error().isAnswer())
         co_return fail(planned.error());
     if (!planned) {
-        plan.block(planned.error().message);
+        plan.block("dry-run", planned.error().message);
     } else if (!m_writes.empty()) {
-        plan.fine(u"The API server takes the change in a dry run."_s);
+        plan.fine("dry-run", u"The API server takes the change in a dry run."_s);
         plan.steps << whatIsWatched(m_writes.front().goal);
     }
     co_return plan;

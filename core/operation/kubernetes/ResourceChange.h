@@ -39,6 +39,7 @@ private:
 
     std::optional<ResourceRef> m_ref;
     Intent m_intent;
+    std::optional<Millis> m_repeatedWork;
 };
 
 } // namespace drey

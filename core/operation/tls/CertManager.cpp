@@ -43,16 +43,16 @@ CertificateRenewal::CertificateRenewal(const QJsonObject& saved)
       m_wasAsked(saved["wasAsked"].toBool())
 {
     for (const QJsonValue side : saved["sides"].toArray())
-        sides << static_cast<Side>(side.toInt());
+        sides << sideNames.read(side);
 }
 
 QJsonObject CertificateRenewal::save() const
 {
-    QJsonArray numbers;
+    QJsonArray names;
     for (const Side side : sides)
-        numbers << static_cast<int>(side);
+        names << sideNames.of(side);
     return {{"namespace", m_space},   {"secret", m_secret},     {"certificate", m_certificate},
-            {"revision", m_revision}, {"wasAsked", m_wasAsked}, {"sides", numbers}};
+            {"revision", m_revision}, {"wasAsked", m_wasAsked}, {"sides", names}};
 }
 
 Task<Result<std::optional<CertificateRenewal>>> CertificateRenewal::of(QString location, ClusterPtr cluster)

@@ -47,13 +47,27 @@ public:
     }
 
 private:
+    [[nodiscard]] std::optional<Certificate> formerAuthority() const
+    {
+        for (const LiveStore& served : m_input.stores) {
+            for (const LiveStore& trusting : m_input.stores) {
+                for (const Certificate& anchor : trusting.open.anchors()) {
+                    if (served.open.identity && chainsTo(served.open.identity->chain, {anchor}))
+                        return anchor;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
     Result<> obtainSource()
     {
+        const std::optional<Certificate> former = formerAuthority();
         const auto source =
             m_request.source == NewAuthority
                 ? issueAuthority(
                       u"Drey CA %1 %2"_s.arg(QDate::currentDate().toString(Qt::ISODate), randomId().left(4)),
-                      std::max(3650, m_request.days))
+                      std::max(3650, m_request.days), former ? &*former : nullptr)
                 : readIdentity(m_request.file, m_request.keyFile, m_request.passwords);
         TRY(source);
         if (m_request.source == Issue && !source->leaf().isAuthority)
@@ -101,7 +115,8 @@ private:
                 if (side == Side::Rest)
                     m_draft.restSubjects << former.subject;
                 if (!isInScope(side))
-                    m_draft.plan.block(u"Both sides serve %1. Rotate them together."_s.arg(live.use.location));
+                    m_draft.plan.block("shared-store",
+                                       u"Both sides serve %1. Rotate them together."_s.arg(live.use.location));
             }
         }
         if (renewed.isEmpty())
@@ -111,9 +126,10 @@ private:
                 return !isInScope(each.listener.side()) || each.leaf() == nullptr ||
                        *each.leaf() == m_source.leaf();
             }))
-            m_draft.plan.block(u"The cluster serves this certificate already."_s);
+            m_draft.plan.block("no-change", u"The cluster serves this certificate already."_s);
         const Certificate& leaf = renewed.first().leaf();
         m_draft.plan.fine(
+            "new-certificate",
             u"The new certificate is %1 from %2, with a matching %3 key, and expires %4. Formats and passwords stay as they are."_s
                 .arg(leaf.subject, leaf.issuer, leaf.keyType, leaf.describeExpiry()));
         return {};
@@ -185,23 +201,26 @@ private:
         const StoreUse& use = store.live.use;
         if (store.gainsAnchor && !anchor().isAuthority && anchor().subject != anchor().issuer)
             plan.block(
+                "ca-missing",
                 u"The cluster does not trust %1, and the file lacks that CA. Add the CA's certificate to it."_s
                     .arg(anchor().issuer));
         for (const Certificate& known : store.live.open.anchors()) {
             if (store.gainsAnchor && known.subject == anchor().subject && known != anchor() &&
                 known.isAuthority && !isCaFile(store))
                 plan.block(
+                    "ca-subject",
                     u"The new CA has the subject of the old one, %1, so the wire cannot show which a process trusts. Give it another."_s
                         .arg(known.subject));
         }
         if (!store.dropped.empty() &&
             !std::ranges::all_of(use.trustOf, [this](Side side) { return isInScope(side); }))
-            plan.block(u"Both sides trust %1. Rotate them together."_s.arg(use.location));
+            plan.block("shared-store", u"Both sides trust %1. Rotate them together."_s.arg(use.location));
         for (const Changing* rest : use.trustOf.contains(Side::Internal) && isInScope(Side::Internal)
                                         ? keyStoresOf(Side::Rest)
                                         : std::vector<const Changing*>()) {
             if (!chainsTo(rest->live.open.identity->chain, store.live.open.anchors()))
                 plan.block(
+                    "separate-cas",
                     u"The two sides have different CAs, and one CA for both would let REST clients into the internal ports. Rotate one side at a time (--side)."_s);
         }
     }
@@ -212,6 +231,7 @@ private:
         const OwnFiles& own = m_input.own;
         if (isInScope(Side::Rest))
             m_draft.plan.warn(
+                "other-clients",
                 u"Every other REST client, such as an operator or Flink's CLI, must trust the new CA before the second phase."_s);
         if (!isInScope(Side::Rest) || !m_input.tls.isMutual(Side::Rest) || own.paths.certificate.isEmpty() ||
             !m_input.tls.pins(Side::Rest).isEmpty())
@@ -226,17 +246,19 @@ private:
             if (m_request.source == Import || own.sharesCertificate) {
                 store.dropped.clear();
                 m_draft.plan.warn(
+                    "old-ca-kept",
                     u"%1 keeps the old CA, because Drey's client certificate is from it and %2. Take it out once all clients have new ones."_s
                         .arg(store.live.use.location, own.sharesCertificate
                                                           ? u"serves other clusters too"_s
                                                           : u"Drey has no CA key to renew it"_s));
             } else if (!m_client) {
-                const auto next = renewLeaf(m_source, open->identity->leaf(), std::max(m_request.days, 3650));
+                const auto next = renewLeaf(m_source, open->identity->leaf(), m_request.days);
                 TRY(next);
                 m_client = *open;
                 m_client->identity = *next;
                 m_draft.plan.warn(
-                    u"Drey renews its own client certificate. Other clients with one from the old CA are locked out by the third phase."_s);
+                    "client-certificate",
+                    u"Drey renews its own client certificate. Other clients with one from the old CA are locked out once the trust in it ends."_s);
             }
         }
         return {};
@@ -259,28 +281,38 @@ private:
     {
         Plan& plan = m_draft.plan;
         if (!changesTrust && m_oldPins == m_newPins) {
-            plan.fine(u"Every running process already trusts it, so one phase will do."_s);
+            plan.fine("phases", u"Every running process already trusts it, so one phase will do."_s);
             return {Old, Dropped};
         }
+        m_draft.holdsLastStage =
+            !m_request.dropsOldAuthority && std::ranges::any_of(m_stores, [this](const Changing& store) {
+                return !store.dropped.empty() &&
+                       (m_request.source == NewAuthority || store.live.use.trustOf.contains(Side::Rest));
+            });
+        if (m_draft.holdsLastStage)
+            plan.fine("old-ca-trusted",
+                      u"The old CA stays trusted until you end that, once every other client has moved."_s);
         const bool hasExpired = std::ranges::any_of(keyStoresOf(Side::Internal), [](const Changing* store) {
             return std::ranges::min(store->live.open.identity->chain, {}, &Certificate::notAfter).notAfter <
                    now();
         });
         if (hasExpired) {
             plan.warn(
+                "phases",
                 u"No process could rejoin with the expired certificate, so all changes are made at once, while the jobs are stopped."_s);
-            return {Old, Dropped};
+            return m_draft.holdsLastStage ? std::vector{Old, Swapped, Dropped} : std::vector{Old, Dropped};
         }
         const QString cause =
             changesTrust
                 ? u"The running processes and their clients do not all trust %1"_s.arg(anchor().subject)
                 : u"The cluster pins its certificate"_s;
         if (m_request.inPhases || m_request.source == NewAuthority)
-            plan.fine(cause + ", so it takes three phases."_L1);
+            plan.fine("phases", cause + ", so it takes three phases."_L1);
         else
             plan.block(
+                "phases",
                 cause +
-                ", so a swap in one step would split the cluster. Rotate in three phases: trust both, swap the leaves, drop the old (--in-phases)."_L1);
+                    ", so a swap in one step would split the cluster. Rotate in three phases: trust both, swap the leaves, drop the old (--in-phases)."_L1);
         return {Old, TrustingBoth, Swapped, Dropped};
     }
 
@@ -396,11 +428,6 @@ private:
     {
         if (m_request.source != NewAuthority)
             return {};
-        if (m_request.file.isEmpty()) {
-            m_draft.plan.warn(
-                u"The new CA's key is not kept, so the next rotation needs a new CA again. Name a file to keep it."_s);
-            return {};
-        }
         const QString password = std::ranges::find_if(m_stores, [](const Changing& store) {
                                      return store.next.has_value();
                                  })->live.open.password;
@@ -413,7 +440,8 @@ private:
         m_draft.contents[1][m_request.file] = *sealed;
         for (size_t stage = 1; stage < m_draft.contents.size(); ++stage)
             m_draft.stages.all[stage].digests[m_request.file] = digestOf(*sealed);
-        m_draft.plan.fine(u"The new CA is kept in %1, under the key store's password."_s.arg(m_request.file));
+        m_draft.plan.fine("ca-key",
+                          u"The new CA is kept in %1, under the key store's password."_s.arg(m_request.file));
         return {};
     }
 

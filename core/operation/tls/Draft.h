@@ -42,6 +42,8 @@ struct Draft {
     Plan plan;
     /// Of the leaves that REST's key stores hold now.
     QStringList restSubjects = {};
+    /// The last stage only ends the trust in the old CA, and waits for the user.
+    bool holdsLastStage = false;
 };
 
 /// Makes or reads the new material, checks it against the cluster, and lays out the stages. Blocks.

@@ -5,16 +5,21 @@
 
 namespace drey {
 
+const StoredNames<Rotation::Step> Rotation::stepNames{
+    "begin reloading stopping restarting waiting returning verifying"};
+
 Rotation::Rotation(const OperationRecord& record)
     : m_stages(Stages::fromJson(record.state["stages"].toObject())),
       m_jobs(record.state["jobs"].toObject()),
       m_isRollback(record.state["isRollback"].toBool()),
+      m_isFinish(record.state["isFinish"].toBool()),
       m_hasCopies(record.state["hasCopies"].toBool()),
       m_hasWritten(record.state["hasWritten"].toBool()),
       m_reloads(record.state["reloads"].toBool()),
       m_taskManagers(record.state["taskManagers"].toInt()),
       m_at(record.state["at"].toInt()),
-      m_step(static_cast<Step>(record.state["step"].toInt())),
+      m_target(record.state["target"].toInt()),
+      m_step(stepNames.read(record.state["step"])),
       m_restarted(record.state["restarted"].toInt()),
       m_failure(record.state["failure"].toString()),
       m_proof(record.state["proof"].toString())
@@ -39,10 +44,12 @@ QJsonObject Rotation::save() const
             {"reloads", m_reloads},
             {"taskManagers", m_taskManagers},
             {"at", m_at},
-            {"step", static_cast<int>(m_step)},
+            {"step", stepNames.of(m_step)},
             {"restarted", m_restarted},
             {"failure", m_failure},
-            {"proof", m_proof}};
+            {"proof", m_proof},
+            {"target", m_target},
+            {"isFinish", m_isFinish}};
 }
 
 bool Rotation::canRollBack(const OperationRecord& record)
@@ -63,8 +70,29 @@ std::shared_ptr<Rotation> Rotation::rollbackOf(const OperationRecord& record, Ro
     return rollback;
 }
 
+bool Rotation::canFinish(const OperationRecord& record)
+{
+    if (record.kind != kindName || record.isPending())
+        return false;
+    const Rotation ended(record);
+    return !ended.m_isRollback && ended.m_stages.last() > 1 && ended.m_at == ended.m_stages.last() - 1;
+}
+
+std::shared_ptr<Rotation> Rotation::finishOf(const OperationRecord& record, RotationRequest request)
+{
+    auto finish = std::make_shared<Rotation>(std::move(request));
+    finish->m_stages = Stages::fromJson(record.state["stages"].toObject());
+    finish->m_jobs = JobPause::leftBy(record.state["jobs"].toObject());
+    finish->m_target = finish->m_stages.last();
+    finish->m_at = finish->m_target - 1;
+    finish->m_isFinish = finish->m_hasCopies = true;
+    return finish;
+}
+
 QString Rotation::title() const
 {
+    if (m_isFinish)
+        return u"End the trust in the old CA"_s;
     return m_isRollback ? u"Roll the certificates back"_s : u"Rotate certificates"_s;
 }
 
@@ -100,7 +128,7 @@ ProcessHost::TextEdit Rotation::pinning(int stage) const
 
 bool Rotation::needsKeys() const
 {
-    return m_stages.last() > 1 && (m_stages.needsProofByKey(0, 1) || m_stages.needsProofByKey(2, 3));
+    return m_stages.last() == 3 && (m_stages.needsProofByKey(0, 1) || m_stages.needsProofByKey(2, 3));
 }
 
 Task<Result<>> Rotation::prepare(Stores stores)
@@ -246,7 +274,7 @@ Task<Outcome> Rotation::run(OperationContext* context)
     const ClusterPtr cluster = context->cluster();
     if (!cluster->platform().host())
         co_return Outcome::failed("The profile no longer names the cluster's processes. "_L1 + ifAbandoned());
-    cluster->acceptExpired(m_request.acceptedFingerprint);
+    m_acceptance = cluster->acceptExpired(m_request.acceptedFingerprint);
     // Each phase gives the jobs new IDs, which only a live list can trace to their resources.
     if (KubeSite* site = cluster->platform().site()) {
         AWAIT(site->load());
@@ -267,7 +295,7 @@ Task<Outcome> Rotation::run(OperationContext* context)
         m_step = Step::Begin;
         AWAIT(context->note(verified));
     }
-    cluster->acceptExpired({});
+    m_acceptance.reset();
     if (needsKeys())
         AWAIT(context->stores().secrets->remove(secretKey()));
     if (!done)
@@ -276,10 +304,15 @@ Task<Outcome> Rotation::run(OperationContext* context)
     for (const Served& side : m_stages.at(m_at).sides)
         leaves += side.leaves;
     leaves.removeDuplicates();
+    QString trust = m_isFinish ? u" The old CA is no longer trusted."_s : QString();
+    if (!m_isRollback && m_at < m_stages.last())
+        trust =
+            u" The old CA is still trusted. End that once every other client has moved (tls finish %1)."_s.arg(
+                context->record().id.left(8));
     co_return Outcome::converged(
-        u"The %1 material is served by %2: %3. %4"_s
+        u"The %1 material is served by %2: %3.%4 %5"_s
             .arg(m_isRollback ? u"old"_s : u"new"_s, m_proof,
-                 leaves.size() == 1 ? "SHA-256 "_L1 + leaves.front() : u"%1 leaves"_s.arg(leaves.size()),
+                 leaves.size() == 1 ? "SHA-256 "_L1 + leaves.front() : u"%1 leaves"_s.arg(leaves.size()), trust,
                  m_jobs.describeStopped())
             .trimmed());
 }

@@ -2,6 +2,7 @@
 #include "core/base/Format.h"
 #include "core/operation/tls/Rotation.h"
 
+#include <QDate>
 #include <QFileInfo>
 
 namespace drey {
@@ -13,6 +14,17 @@ using enum RotationRequest::Source;
 bool isUsedBy(const StoreUse& use, const QList<Side>& sides)
 {
     return std::ranges::any_of(use.keyOf + use.trustOf, [&](Side side) { return sides.contains(side); });
+}
+
+Result<QString> newAuthorityFile(const QString& folder)
+{
+    TRY(makeFolder(folder));
+    for (int number = 1;; ++number) {
+        const QString path = u"%1/ca-%2-%3.p12"_s.arg(folder, QDate::currentDate().toString(Qt::ISODate),
+                                                      QString::number(number));
+        if (!QFileInfo::exists(path))
+            return path;
+    }
 }
 
 Task<Result<OwnFiles>> ownFilesOf(PlanInput input)
@@ -62,7 +74,7 @@ Task<Result<std::vector<LiveStore>>> openStores(ClusterPtr cluster, StoreUses us
 
 Task<Result<Wire>> Rotation::lookAtWire(Plan* plan, ClusterPtr cluster)
 {
-    cluster->acceptExpired(m_request.acceptedFingerprint);
+    m_acceptance = cluster->acceptExpired(m_request.acceptedFingerprint);
     auto wire = AWAIT(shakeHands(cluster, Ports::Quiet));
     CO_TRY(wire);
     const ListenerReport& rest = wire->report.listeners.front();
@@ -74,8 +86,9 @@ Task<Result<Wire>> Rotation::lookAtWire(Plan* plan, ClusterPtr cluster)
             u"The REST certificate %1 expired %2. If it is the cluster's own, accept its fingerprint to go on (--accept-expired %3)."_s
                 .arg(rest.leaf()->subject, rest.firstToExpire()->describeExpiry(), rest.leaf()->digest()));
     if (rest.status == TlsStatus::Expired)
-        plan->warn(u"Drey connects to the expired certificate %1, and to no other that has expired."_s.arg(
-            rest.leaf()->digest()));
+        plan->warn("expired-accepted",
+                   u"Drey connects to the expired certificate %1, and to no other that has expired."_s.arg(
+                       rest.leaf()->digest()));
     co_return wire;
 }
 
@@ -105,6 +118,7 @@ Task<Result<Draft>> Rotation::planRenewal(ClusterPtr cluster, StoreUses uses, Tl
     }
     draft.stages.all.back().digests = draft.stages.at(0).digests;
     draft.plan.warn(
+        "cert-manager",
         u"cert-manager writes the Secret itself, so Drey can check the new certificate only afterwards."_s);
     co_return draft;
 }
@@ -122,6 +136,12 @@ Task<Result<>> Rotation::planMaterial(Plan* plan, PlanInput input, Wire wire)
     const QString kept = input.cluster->platform().authorityFile();
     if (m_request.file.isEmpty() && m_request.source != Import)
         m_request.file = kept;
+    if (m_request.file.isEmpty() && m_request.source == NewAuthority) {
+        const auto path =
+            AWAIT(offload([folder = input.stores.authorityFolder] { return newAuthorityFile(folder); }));
+        CO_TRY(path);
+        m_request.file = *path;
+    }
     if (m_request.file.isEmpty() && (m_request.source == Issue || m_request.source == Import))
         co_return fail(ErrorKind::BadInput, m_request.source == Issue
                                                 ? u"Choose the CA's file."_s
@@ -153,9 +173,11 @@ Task<Result<>> Rotation::planMaterial(Plan* plan, PlanInput input, Wire wire)
         m_request.sides.contains(Side::Rest) && rest.handshake &&
         (rest.leaf() == nullptr || !draft->restSubjects.contains(rest.leaf()->subject)))
         plan->block(
+            "rest-proxy",
             u"Drey reaches REST through a proxy that hides Flink's own certificate, so it could not verify a new one. Use Flink's own address, or rotate the internal side only (--side internal)."_s);
     m_contents = draft->contents;
     m_stages = draft->stages;
+    m_target = m_stages.last() - int{draft->holdsLastStage};
     m_stages.id = randomId().left(8);
     for (const StoreUse& use : *uses) {
         if (!use.keyOf.isEmpty() ||
@@ -191,10 +213,44 @@ Task<Result<>> Rotation::planRollback(Plan* plan, ClusterPtr cluster, TlsSetting
         CO_TRY(old);
     }
     if (m_at == 0)
-        plan->block(u"The stores hold the old material already."_s);
+        plan->block("no-change", u"The stores hold the old material already."_s);
     if (m_stages.at(0).validUntil < now() + 1h)
-        plan->block(u"The old certificate has expired, or is about to. Rotate to a new one instead."_s);
-    plan->fine(u"The old material is where the rotation kept it."_s);
+        plan->block("certificate-dates",
+                    u"The old certificate has expired, or is about to. Rotate to a new one instead."_s);
+    plan->fine("backup", u"The old material is where the rotation kept it."_s);
+    co_return {};
+}
+
+Task<Result<>> Rotation::planFinish(Plan* plan, ClusterPtr cluster)
+{
+    bool isLeft = false;
+    for (const QString& location : m_stages.at(m_target).digests.keys()) {
+        const auto live = AWAIT(readLocation(location, cluster));
+        CO_TRY(live);
+        if (digestOf(*live) == m_stages.at(m_target).digests[location])
+            continue;
+        if (digestOf(*live) != m_stages.at(m_at).digests.value(location))
+            co_return fail(
+                ErrorKind::BadInput,
+                u"%1 has changed since that rotation. Take the old CA out by hand, or rotate again."_s.arg(
+                    location));
+        isLeft = true;
+    }
+    if (m_stages.needsProofByKey(m_at, m_target)) {
+        const QString copy = m_stages.copyOf(m_stages.internalKeyStore, 0);
+        const auto bytes = AWAIT(readLocation(copy, cluster));
+        CO_TRY(bytes);
+        const auto opened = AWAIT(offload(
+            [bytes, copy, passwords = m_request.passwords] { return unlockStore(*bytes, copy, passwords); }));
+        CO_TRY(opened);
+    }
+    if (isLeft)
+        plan->warn("other-clients",
+                   u"From then on, every client with a certificate from the old CA is locked out."_s);
+    else
+        plan->warn(
+            "no-change",
+            u"The stores no longer hold the old CA. Drey only makes sure that every process has read them."_s);
     co_return {};
 }
 
@@ -205,8 +261,9 @@ Task<Result<>> Rotation::planBlindRollback(Plan* plan, PlanInput input, QString 
     AWAIT(m_jobs.plan(plan, input));
     m_at = 1;
     m_step = Step::Restarting;
-    plan->risksState("The cluster does not answer, so a job that still runs there ends with no savepoint. "_L1 +
-                     outage);
+    plan->risksState("cluster-unreachable",
+                     "The cluster does not answer, so a job that still runs there ends with no savepoint. "_L1 +
+                         outage);
     plan->steps
         << u"Put all the old material back at once, and restart every process. Then verify every listener."_s;
     co_return {};
@@ -219,16 +276,18 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
         co_return fail(ErrorKind::BadInput, u"The profile no longer names the cluster's processes."_s);
     const auto restarts = AWAIT(host->restartSteps());
     CO_TRY(restarts);
-    const Stage& first = m_stages.at(0);
+    const Stage& first = m_stages.at(m_isFinish ? m_at : 0);
     QSet<QString> managers;
     for (const ListenerReport& each : wire.report.listeners) {
         managers << each.listener.taskManager;
         if (first.sides.contains(each.listener.side()) && each.status == TlsStatus::Unreachable)
-            plan->block(u"%1 (%2) cannot be reached, so no phase could be verified there. %3"_s.arg(
-                each.listener.process(), each.listener.name(), each.reason));
+            plan->block("listener-unreachable",
+                        u"%1 (%2) cannot be reached, so no phase could be verified there. %3"_s.arg(
+                            each.listener.process(), each.listener.name(), each.reason));
         if (!first.sides.contains(Side::Internal) && each.listener.side() == Side::Internal &&
             each.status == TlsStatus::Expired)
             plan->block(
+                "internal-expired",
                 u"The internal certificate has expired, so no process could rejoin after a restart. Rotate that first."_s);
     }
     const auto jobs = AWAIT(m_jobs.plan(plan, input));
@@ -237,18 +296,21 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
         m_taskManagers = std::max(m_taskManagers, static_cast<int>(managers.size()) - 1);
     if (wire.info->hasHighAvailability())
         plan->warn(
+            "standby-not-verified",
             u"Only the leading JobManager is verified. Be sure that the restart takes in every standby."_s);
     if (const QStringList others = AWAIT(host->othersUsing(m_stages.loaded)); !others.isEmpty()) {
         const QString text =
             u"Pods of another cluster, such as %1, mount the same Secret, and are not restarted. "_s.arg(
                 others.front());
         m_stages.last() > 1
-            ? plan->block(text + "A change of trust would break them. Give each cluster its own Secret."_L1)
-            : plan->warn(text + "They will serve the old leaf until they are."_L1);
+            ? plan->block("shared-secret",
+                          text + "A change of trust would break them. Give each cluster its own Secret."_L1)
+            : plan->warn("shared-secret", text + "They will serve the old leaf until they are."_L1);
     }
     const bool changesPins = m_stages.changesPins();
     if (changesPins && m_jobs.takesClusterAlong() && !restarts->empty())
         plan->block(
+            "internal-pin",
             u"This cluster is made anew from the configuration that Drey kept, with its old pins. Upgrade the job with both pins first."_s);
     if (changesPins && !m_isRollback) {
         const auto editable = AWAIT(host->editConfiguration(pinning(m_stages.last()), true));
@@ -257,9 +319,9 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
     m_reloads = TlsSettings::of(*wire.info).reloads() && m_stages.followsWrites && !changesPins &&
                 first.validUntil > now();
     if (!m_stages.followsWrites)
-        plan->warn(u"A store is mounted by subPath, so only new pods will see it change."_s);
+        plan->warn("sub-path", u"A store is mounted by subPath, so only new pods will see it change."_s);
 
-    if (!m_isRollback)
+    if (!m_hasCopies)
         plan->steps << u"Keep the old material beside each store, as well protected, for a rollback."_s;
     for (const CertificateRenewal& renewal : m_renewals)
         plan->steps << u"Ask cert-manager to renew %1, and wait for its Secret."_s.arg(renewal.certificate());
@@ -267,7 +329,7 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
     for (const RestartStep& step : m_jobs.takesClusterAlong() ? RestartSteps() : *restarts)
         how << step.text;
     const QString restarting = how.isEmpty() ? u"make the pods anew"_s : u"restart every process"_s;
-    for (int from = m_at; from != (m_isRollback ? 0 : m_stages.last()); from += m_isRollback ? -1 : 1) {
+    for (int from = m_at; from != m_target; from += m_isRollback ? -1 : 1) {
         const int to = from + (m_isRollback ? -1 : 1);
         const bool isQuiet = m_renewals.empty() && !m_stages.needsRestart(from, to) &&
                              (from != m_at || m_stages.at(to).shortfallOf(wire).isEmpty());
@@ -279,7 +341,7 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
         plan->steps << u"%1: %2. Then verify every listener."_s.arg(m_stages.describe(from, to), action);
     }
     if (!how.isEmpty())
-        plan->fine(u"For each restart: %1."_s.arg(singleLine(how.join("; "_L1), 600)));
+        plan->fine("restart", u"For each restart: %1."_s.arg(singleLine(how.join("; "_L1), 600)));
     plan->changes = m_stages.all.back().digests.keys();
     co_return {};
 }
@@ -300,6 +362,8 @@ Task<Result<Plan>> Rotation::plan(PlanInput input)
         planned = AWAIT(planBlindRollback(&plan, input, info.error().message));
     else if (m_isRollback)
         planned = AWAIT(planRollback(&plan, input.cluster, TlsSettings::of(*wire->info)));
+    else if (m_isFinish)
+        planned = AWAIT(planFinish(&plan, input.cluster));
     else
         planned = AWAIT(planMaterial(&plan, input, *wire));
     if (planned && info)
@@ -307,7 +371,7 @@ Task<Result<Plan>> Rotation::plan(PlanInput input)
     if (!planned && planned.error().leavesOutcomeUnknown())
         co_return fail(planned.error());
     if (!planned)
-        plan.block(planned.error().message);
+        plan.block("stores", planned.error().message);
     // Stores that are alike give the same findings.
     QSet<QString> said;
     std::erase_if(plan.checks, [&said](const Check& check) {

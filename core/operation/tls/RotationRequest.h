@@ -8,7 +8,7 @@ namespace drey {
 struct RotationRequest {
     enum class Source {
         Issue,        ///< From the CA in `file`.
-        NewAuthority, ///< From a CA that Drey makes, and saves to `file` if there is one.
+        NewAuthority, ///< From a CA that Drey makes, and saves to `file` or in its data folder.
         Import,       ///< The leaf and the key in `file`.
         CertManager,
     };
@@ -23,6 +23,8 @@ struct RotationRequest {
     QStringList passwords = {};
     /// Agrees to three phases where one will not do. A new CA implies it.
     bool inPhases = false;
+    /// Ends the trust in the old CA too. Otherwise the rotation stops before that phase.
+    bool dropsOldAuthority = false;
     /// The SHA-256 fingerprint of an expired REST certificate that Drey may connect to.
     QString acceptedFingerprint = {};
 };

@@ -1,7 +1,7 @@
 #include "core/operation/tls/Stages.h"
 
 #include "core/base/Format.h"
-#include "core/store/JsonValues.h"
+
 #include "core/tls/Location.h"
 
 #include <QCryptographicHash>
@@ -87,13 +87,15 @@ bool Stages::needsRestart(int from, int to) const
 bool Stages::needsProofByKey(int from, int to) const
 {
     const auto namesAt = [this](int stage) { return at(stage).sides.value(Side::Internal).trusted; };
-    return last() > 1 && (at(from).takesOld != at(to).takesOld || at(from).takesNew != at(to).takesNew) &&
+    return last() == 3 && (at(from).takesOld != at(to).takesOld || at(from).takesNew != at(to).takesNew) &&
            (!at(to).pins.isEmpty() || namesAt(from) == namesAt(to));
 }
 
 QString Stages::describe(int from, int to) const
 {
-    if (last() == 1)
+    if (last() == 2 && std::max(from, to) == 2)
+        return to > from ? u"Dropping the old CA"_s : u"Trusting the old CA again"_s;
+    if (last() < 3)
         return to > from ? u"The swap"_s : u"The swap back"_s;
     const int phase = to > from ? to : last() - to;
     return u"Phase %1 of 3, %2"_s.arg(phase).arg(
@@ -111,7 +113,7 @@ QJsonObject Stages::toJson() const
             digests[location] = digest;
         QJsonArray sides;
         for (const auto& [side, served] : stage.sides.asKeyValueRange())
-            sides << QJsonObject{{"side", static_cast<int>(side)},
+            sides << QJsonObject{{"side", sideNames.of(side)},
                                  {"leaves", list(served.leaves)},
                                  {"trusted", list(served.trusted)},
                                  {"distrusted", list(served.distrusted)}};
@@ -143,9 +145,9 @@ Stages Stages::fromJson(const QJsonObject& json)
         for (const QString& location : saved["digests"].toObject().keys())
             stage.digests[location] = saved["digests"][location].toString();
         for (const QJsonValue side : saved["sides"].toArray())
-            stage.sides[static_cast<Side>(side["side"].toInt())] = {textsFromJson(side["leaves"]),
-                                                                    textsFromJson(side["trusted"]),
-                                                                    textsFromJson(side["distrusted"])};
+            stage.sides[sideNames.read(side["side"])] = {textsFromJson(side["leaves"]),
+                                                         textsFromJson(side["trusted"]),
+                                                         textsFromJson(side["distrusted"])};
         stage.pins = textsFromJson(saved["pins"]);
         stage.takesOld = saved["takesOld"].toBool();
         stage.takesNew = saved["takesNew"].toBool();

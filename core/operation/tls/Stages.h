@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/store/JsonValues.h"
 #include "core/tls/Verify.h"
 
 #include <QJsonObject>
 
 namespace drey {
+
+inline const StoredNames<Side> sideNames{"internal rest"};
 
 /// What one side's listeners show once they hold a stage.
 struct Served {
@@ -34,7 +37,8 @@ struct Stage {
 /// beside the live store, protected as that is, so the way can be resumed or walked back with no password.
 struct Stages {
     QString id;
-    /// The first is what was there. Then comes one more, or three: trust both, swap, drop the old.
+    /// The first is what was there. Then comes the swap alone; or the swap and dropping the old CA; or trusting
+    /// both, the swap and dropping the old CA.
     std::vector<Stage> all;
     /// The locations that the cluster's processes hold in memory.
     QStringList loaded = {};

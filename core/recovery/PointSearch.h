@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/recovery/RestorePoint.h"
+#include "core/recovery/Testimony.h"
+
+namespace drey {
+
+/// Finds the restore points of one run after another, and scans no folder twice.
+class PointSearch
+{
+public:
+    struct Found {
+        /// Newest first, and mostly not checked.
+        RestorePoints points;
+        /// Why a newer one may exist; empty when none can.
+        QString doubt;
+    };
+
+    PointSearch(StoragePtr storage, const Testimony& heard) : m_storage(std::move(storage)), m_heard(heard) {}
+
+    Task<Found> pointsOf(Run run, bool sharesPrefix);
+
+    /// What could not be read.
+    QStringList gaps;
+
+private:
+    /// The error is NotFound for a folder that does not exist.
+    Task<const Result<RestorePoints>*> scan(QString folder);
+    [[nodiscard]] QStringList checkpointFoldersOf(const Run& run) const;
+
+    StoragePtr m_storage;
+    const Testimony& m_heard;
+    std::map<QString, Result<RestorePoints>> m_scans;
+};
+
+} // namespace drey
