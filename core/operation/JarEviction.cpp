@@ -19,7 +19,7 @@ void evict(const JarStore& jars, const Runs& runs, const OperationRecords& pendi
         if (!run.kept || !run.wasSeen() || lineage.wasContinued(run.job))
             continue;
         const auto need = run.state.hasEnded() ? JarStore::Need::ForRecovery : JarStore::Need::InUse;
-        for (const QString& digest : run.kept->files.values() << run.kept->digest)
+        for (const QString& digest : run.kept->files.values() + QStringList{run.kept->digest})
             needs[digest] = std::max(needs.value(digest), need);
     }
     jars.evict([&](const QString& digest) {

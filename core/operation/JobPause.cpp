@@ -151,7 +151,8 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
                                              entry.name, input.pending()->title));
     if (!entry.stop && entry.back != Restart)
         co_return entry;
-    const OperationPtr first = operationFor(*input.cluster, {entry.stop.value_or(Restart), entry.job});
+    const Intent intent{entry.stop.value_or(Restart), entry.job};
+    const OperationPtr first = operationFor(*input.cluster, intent);
     first->keepState();
     const auto own = AWAIT(first->plan(input));
     CO_TRY(own);

@@ -87,7 +87,17 @@ Task<Result<Plan>> Recover::plan(PlanInput input)
     m_nextPoint = point.next;
     m_passedOver = point.passedOver;
     m_launch->restoreFrom(point.path);
-    m_launch->planClaim(plan, info.value_or(ClusterInfo()), survey->run.usesChangelog || point.usesChangelog);
+    Result<CheckpointConfig> config;
+    if (survey->listing(m_former) != nullptr)
+        config = AWAIT(input.cluster->flink().checkpointConfig(m_former));
+    if (!config && !config.error().isAnswer())
+        co_return fail(config.error());
+    // A savepoint does not show the changelog, but the checkpoints before it do.
+    m_launch->planClaim(plan, info.value_or(ClusterInfo()),
+                        survey->run.usesChangelog || point.usesChangelog || (config && config->usesChangelog) ||
+                            std::ranges::any_of(survey->points, [&](const RestorePoint& each) {
+                                return each.job == m_former && each.usesChangelog;
+                            }));
     plan.steps = AWAIT(m_launch->plan(&plan, input));
     if (survey->run.kept && survey->run.kept->fixesJobId && survey->listing(m_former) != nullptr)
         AWAIT(m_launch->planJobId(&plan, input));

@@ -158,7 +158,10 @@ Task<Result<Plan>> Rescale::plan(PlanInput input)
 
     m_state.cooldown = info->rescaleCooldown();
     m_state.cacheAge = info->refreshInterval;
-    m_state.waitsForCheckpoint = info->rescalesAtCheckpoint() && checkpoints.interval;
+    const auto longestWait =
+        parseFlinkDuration(info->settings.value(u"jobmanager.adaptive-scheduler.rescale-trigger.max-delay"_s));
+    m_state.waitsForCheckpoint = info->rescalesAtCheckpoint() && checkpoints.interval &&
+                                 (!longestWait || longestWait >= checkpoints.interval);
     checkSlots(plan, m_state, *job, *info, *capacity, superseded);
     checkForwardEdges(plan, *job, m_state.wanted());
     m_state.triggersCheckpoint = m_triggersCheckpoint;

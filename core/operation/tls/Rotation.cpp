@@ -167,7 +167,7 @@ Task<Result<>> Rotation::write(OperationContext* context)
 {
     const Stage wanted = m_stages.at(next());
     std::vector<LocationWrite> writes;
-    for (const QString& location : wanted.digests.keys()) {
+    for (const QString& location : m_isFinish ? m_stages.changedBetween(m_at, next()) : wanted.digests.keys()) {
         const bool isNew = !m_stages.at(0).digests.contains(location);
         const auto live = AWAIT(readLocation(location, context->cluster()));
         if (!live && !isNew)

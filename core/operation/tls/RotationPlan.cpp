@@ -224,7 +224,7 @@ Task<Result<>> Rotation::planRollback(Plan* plan, ClusterPtr cluster, TlsSetting
 Task<Result<>> Rotation::planFinish(Plan* plan, ClusterPtr cluster)
 {
     bool isLeft = false;
-    for (const QString& location : m_stages.at(m_target).digests.keys()) {
+    for (const QString& location : m_stages.changedBetween(m_at, m_target)) {
         const auto live = AWAIT(readLocation(location, cluster));
         CO_TRY(live);
         if (digestOf(*live) == m_stages.at(m_target).digests[location])
@@ -342,7 +342,7 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
     }
     if (!how.isEmpty())
         plan->fine("restart", u"For each restart: %1."_s.arg(singleLine(how.join("; "_L1), 600)));
-    plan->changes = m_stages.all.back().digests.keys();
+    plan->changes = m_isFinish ? m_stages.changedBetween(m_at, m_target) : m_stages.all.back().digests.keys();
     co_return {};
 }
 

@@ -84,6 +84,14 @@ bool Stages::needsRestart(int from, int to) const
            });
 }
 
+QStringList Stages::changedBetween(int from, int to) const
+{
+    QStringList locations = at(to).digests.keys();
+    locations.removeIf(
+        [&](const QString& each) { return at(from).digests.value(each) == at(to).digests[each]; });
+    return locations;
+}
+
 bool Stages::needsProofByKey(int from, int to) const
 {
     const auto namesAt = [this](int stage) { return at(stage).sides.value(Side::Internal).trusted; };

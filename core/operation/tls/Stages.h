@@ -53,6 +53,7 @@ struct Stages {
     /// Where the location's content for a stage is kept.
     [[nodiscard]] QString copyOf(const QString& location, int stage) const;
     [[nodiscard]] bool needsRestart(int from, int to) const;
+    [[nodiscard]] QStringList changedBetween(int from, int to) const;
     [[nodiscard]] bool changesPins() const { return all.front().pins != all.back().pins; }
     /// Whether this step changes who is let in, and the names that listeners send do not show it.
     [[nodiscard]] bool needsProofByKey(int from, int to) const;
