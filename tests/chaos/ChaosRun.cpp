@@ -2,61 +2,109 @@
 
 #include "tests/support/Test.h"
 
-#include <csignal>
-#include <sys/resource.h>
-
 namespace drey::test {
 
 namespace {
 
 constexpr int mostResumptions = 4;
-constexpr Millis patience = 90s;
+
+using Mishap = ChaosUser::Mishap;
 
 } // namespace
 
-ChaosRun::ChaosRun(ChaosTarget target, quint32 seed)
-    : m_target(std::move(target)),
+ChaosRun::ChaosRun(ChaosCluster cluster, quint32 seed)
+    : m_cluster(std::move(cluster)),
       m_dice(seed),
-      m_referee(m_target.url, m_sandbox.options.folders.data + "/drey.sqlite"_L1),
-      m_proxy(m_target.url, m_dice.seed(), Pace().request / m_target.speed)
+      m_user(m_cluster, m_dice.seed()),
+      m_colleague(m_cluster, m_dice.seed()),
+      m_referee(m_cluster.url, {m_user.journalPath(), m_colleague.journalPath()}),
+      m_loadedKeys(contentOf(m_cluster.certificates + "/live/keystore"_L1))
 {
-    // A child inherits this, and so sees a write beyond its limit fail, as on a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
-    if (m_target.jar.isEmpty())
-        m_target.jar = m_sandbox.jar();
-    m_proxy.arriving = [this](const Request& request) { return onRequest(request); };
-    m_profile.id = randomId();
-    m_profile.name = u"chaos"_s;
-    m_profile.url = m_proxy.url();
+    m_user.referee = m_colleague.referee = &m_referee;
+    m_referee.servesNewCertificate = [this] { return m_loadedKeys != m_formerKeys; };
+    if (m_cluster.jar.isEmpty())
+        m_cluster.jar = m_user.sandbox.jar();
+    m_supervisor.callOnTimeout([this] {
+        if (!m_restarting.isRunning() && QFile::exists(m_cluster.certificates + "/restart"_L1))
+            drey::restart(m_restarting, restart());
+    });
+    m_supervisor.start(20ms);
+    chooseJob();
+}
+
+void ChaosRun::tell(const QString& event)
+{
+    m_story << event;
+    ++m_referee.tally[event];
+}
+
+void ChaosRun::chooseJob()
+{
+    m_arguments = QStringList{"--shape", "forward"};
+    const auto perhaps = [this](const QString& trait, const QStringList& arguments) {
+        const bool hasIt = m_dice.chance(25);
+        if (hasIt) {
+            tell("jobs with "_L1 + trait);
+            m_arguments << arguments;
+        }
+        return hasIt;
+    };
+    perhaps(u"RocksDB"_s,
+            {"--set", "state.backend.type=rocksdb", "--set", "execution.checkpointing.incremental=true"});
+    m_referee.usesChangelog = perhaps(u"the changelog"_s, {"--set", "state.changelog.enabled=true"});
+    perhaps(u"their own folder"_s,
+            {"--set", "execution.checkpointing.dir=file://" + m_user.sandbox.path("own")});
+    perhaps(u"a slow start"_s, {"--open-ms", QString::number(8000 / m_cluster.speed)});
+    if (m_cluster.hasHighAvailability)
+        tell(u"jobs with high availability"_s);
 }
 
 QString ChaosRun::play()
 {
-    for (int commands = 4 + m_dice.below(3); commands > 0 && m_referee.fouls.isEmpty(); --commands) {
+    for (int commands = 4 + m_dice.below(3); commands > 0 && m_referee.aliveRuns().size() < 2 &&
+                                             !m_referee.hasPending(0) && !m_referee.hasPending(1);
+         --commands) {
         carryOut(nextCommand());
-        const auto alive = m_referee.aliveJobs();
-        m_job = alive.empty() ? m_job : alive.front().id;
-        if (alive.empty() && m_target.forgetJobs && m_dice.chance(30)) {
-            m_story << u"The cluster forgets its jobs"_s;
-            m_target.forgetJobs();
-        }
+        if (!m_job.isEmpty() && m_dice.chance(25))
+            interfere();
+        // The next command names the run.
+        findJob();
     }
-    m_referee.tally[u"faulty exchanges"_s] += m_proxy.faults;
+    m_referee.tally[u"faulty exchanges"_s] += m_user.proxy.faults + m_colleague.proxy.faults;
     if (m_referee.fouls.isEmpty())
         return {};
     return u"%1\n\n%2\n\n%3"_s.arg(m_referee.fouls.join(u'\n'), m_story.join(u'\n'), m_referee.story());
 }
 
+void ChaosRun::findJob()
+{
+    const auto alive = m_referee.aliveRuns();
+    m_job = alive.empty() ? m_job : alive.front().id;
+}
+
+QStringList ChaosRun::recoveryByColleague() const
+{
+    return QStringList{"recover", m_job.text(), "--jar", m_cluster.jar, "--"} + m_arguments;
+}
+
 QStringList ChaosRun::nextCommand()
 {
     const QString job = m_job.text();
-    const QString size = u"all=%1"_s.arg(1 + m_dice.below(4));
+    const QString size = u"all=%1"_s.arg(1 + m_dice.below(3));
     if (m_job.isEmpty())
-        return {"submit", m_target.jar};
-    if (m_referee.aliveJobs().empty() && m_dice.chance(85))
-        return {"recover", job};
+        return QStringList{"submit", m_cluster.jar, "--"} + m_arguments;
+    // Drey lacks the jar of a run that someone else started.
+    const QStringList recover = m_dice.chance(50) ? recoveryByColleague() : QStringList{"recover", job};
+    if (m_referee.aliveRuns().empty() && m_dice.chance(85))
+        return recover;
+    const auto upgrade = [&](const QStringList& options, const QStringList& arguments) {
+        return QStringList{"upgrade", job, m_cluster.jar} + options + QStringList{"--"} + m_arguments +
+               arguments;
+    };
+    const QStringList crash{"--crash-while", m_cluster.jar};
     const QList<QStringList> commands{{"rescale", job, size},
                                       {"rescale", job, size},
+                                      {"rescale", job, "Publish=4"},
                                       {"rescale", job, size, "--restart"},
                                       {"checkpoint", job},
                                       {"savepoint", job},
@@ -64,106 +112,121 @@ QStringList ChaosRun::nextCommand()
                                       {"stop", job},
                                       {"cancel", job},
                                       {"cancel", job},
-                                      {"recover", job},
-                                      {"upgrade", job, m_target.jar},
-                                      {"upgrade", job, m_target.jar, "--", "--crash-while", m_target.jar},
-                                      {"upgrade", job, m_target.jar, "--", "--unknown", "argument"}};
+                                      recover,
+                                      upgrade({}, {}),
+                                      upgrade({}, {}),
+                                      upgrade({}, crash),
+                                      upgrade({}, {"--unknown", "argument"}),
+                                      upgrade({"--from-checkpoint"}, {}),
+                                      upgrade({"--from-checkpoint"}, crash),
+                                      {"tls", "rotate", "--issue-from", m_cluster.certificates + "/a.pem",
+                                       "--key-file", m_cluster.certificates + "/a.key"}};
     return commands[m_dice.below(commands.size())];
 }
 
-ChaosRun::Mishap ChaosRun::anyMishap()
+Mishap ChaosRun::anyMishap()
 {
-    return m_dice.chance(50) ? Mishap::None : m_dice.chance(70) ? Mishap::Kill : Mishap::FullDisk;
-}
-
-void ChaosRun::setReadOnly(bool isReadOnly)
-{
-    m_profile.readOnly = isReadOnly;
-    if (const auto saved = ProfileStore(m_sandbox.options.folders.config + "/profiles.yaml"_L1).save(m_profile);
-        !saved)
-        m_referee.foul(saved.error().message);
+    return m_dice.chance(40) ? Mishap::None : m_dice.chance(75) ? Mishap::Kill : Mishap::FullDisk;
 }
 
 void ChaosRun::carryOut(const QStringList& command)
 {
     m_referee.begin(command);
-    m_proxy.faultPercent = std::array{0, 3, 8, 15}.at(static_cast<size_t>(m_dice.below(4)));
-    setReadOnly(m_dice.chance(5));
-    // Two people on call may have the same idea.
-    runProcesses(command, command.first() == "recover"_L1 && m_dice.chance(30) ? 2 : 1, anyMishap());
-    for (int resumptions = 1; m_referee.hasPending(); ++resumptions) {
-        if (resumptions > mostResumptions)
-            return m_referee.foul(u"An operation never ends"_s);
-        const bool isLast = resumptions == mostResumptions;
-        m_proxy.faultPercent = isLast ? 0 : m_proxy.faultPercent;
-        setReadOnly(!isLast && m_dice.chance(10));
-        runProcesses({"operations", "resume"}, 1, isLast ? Mishap::None : anyMishap());
+    m_formerKeys = m_loadedKeys;
+    m_user.proxy.faultPercent = std::array{0, 2, 5, 10}.at(static_cast<size_t>(m_dice.below(4)));
+    m_user.setReadOnly(m_dice.chance(5));
+    m_user.start(command, anyMishap());
+    // Two people on call may have the same idea, on one computer or on two.
+    if (command.first() == "recover"_L1 && m_dice.chance(40)) {
+        tell(u"recoveries at the same time"_s);
+        const bool isColleague = m_dice.chance(60);
+        (isColleague ? m_colleague : m_user).start(isColleague ? recoveryByColleague() : command, Mishap::None);
     }
-    eventually([this] { return !m_proxy.isBusy(); }, patience);
+    settle();
+    for (int resumptions = 1; m_referee.hasPending(0); ++resumptions) {
+        if (resumptions > mostResumptions)
+            return m_referee.foul(u"an operation that never ends"_s);
+        const bool isLast = resumptions == mostResumptions;
+        if (!isLast && m_dice.chance(50))
+            interfere();
+        m_user.proxy.faultPercent = isLast ? 0 : m_user.proxy.faultPercent;
+        m_user.setReadOnly(!isLast && m_dice.chance(10));
+        m_user.start({"operations", "resume"}, isLast ? Mishap::None : anyMishap());
+        settle();
+    }
     m_referee.checkAftermath();
+    findJob();
 }
 
-void ChaosRun::runProcesses(const QStringList& command, int copies, Mishap mishap)
+void ChaosRun::settle()
 {
-    m_mishap = mishap;
-    // Half of the mishaps come with a write, where they can do the most harm.
-    m_requestsToMishap = m_dice.chance(50) ? 1 + m_dice.below(30) : -1;
-    m_story << u"%1 × %2%3"_s.arg(copies).arg(command.join(u' '),
-                                              m_profile.readOnly ? u" (read-only)"_s : QString());
-    const QStringList common{QString::number(m_target.speed), "--profile", m_profile.name, "--timeout",
-                             QString::number(patience / 2s)};
-    while (std::ssize(m_processes) < copies)
-        launch(*m_processes.emplace_back().get(), m_sandbox.command(u"drey-quick-cli"_s, common + command));
-    const auto hasEnded = [](const ChildProcess& each) { return each->state() == QProcess::NotRunning; };
-    Alarm alarm;
-    const QObject context;
-    for (const ChildProcess& process : m_processes)
-        QObject::connect(process.get(), &QProcess::finished, &context, [&] { alarm.ring(); });
-    for (const Instant end = now() + patience; now() < end && !std::ranges::all_of(m_processes, hasEnded);)
-        wait(alarm.wait(1s));
-    m_striking = {};
+    m_story << m_user.finish() << m_colleague.finish();
+    const auto isUp = [this] {
+        return !m_restarting.isRunning() && !QFile::exists(m_cluster.certificates + "/restart"_L1);
+    };
+    eventually(isUp, 3min);
     m_referee.checkVerdicts();
-    for (const ChildProcess& process : m_processes) {
-        const QString output = QString::fromUtf8(process->readAll()).trimmed();
-        m_story << "  "_L1 + output.section(u'\n', -1);
-        const bool isOrderly = process->exitStatus() == QProcess::NormalExit ? process->exitCode() <= 3
-                                                                             : process->exitCode() == SIGKILL;
-        if (!hasEnded(process) || !isOrderly)
-            m_referee.foul("Drey hung or crashed: "_L1 + output);
-    }
-    m_processes.clear();
-    m_mishap = Mishap::None;
     // What a killed process had just sent belongs to the profile as it was.
     pass(10ms);
+    eventually([&] { return !m_user.proxy.isBusy() && !m_colleague.proxy.isBusy() && isUp(); }, 3min);
 }
 
-Task<> ChaosRun::onRequest(Request request)
+void ChaosRun::interfere()
 {
-    const bool isWrite = request.method != "GET";
-    if (m_mishap != Mishap::None &&
-        (m_requestsToMishap < 0 ? isWrite && m_dice.chance(50) : --m_requestsToMishap == 0))
-        restart(m_striking,
-                strike(std::exchange(m_mishap, Mishap::None), m_dice.upTo(Pace().observe / m_target.speed)));
-    if (isWrite)
-        AWAIT(m_referee.seeWrite(request, m_profile.readOnly));
+    m_referee.noteInterference();
+    findJob();
+    const auto alive = m_referee.aliveRuns();
+    const int choice = m_dice.below(6);
+
+    if (choice == 0 || (!alive.empty() && m_dice.chance(50))) {
+        tell(u"long gaps"_s);
+        pass(m_dice.upTo(3 * Pace().lostAfter / m_cluster.speed));
+    }
+    wait(m_referee.notePoints());
+    if (choice == 1 && !m_job.isEmpty()) {
+        tell(u"recoveries by a colleague"_s);
+        m_colleague.start(recoveryByColleague(), Mishap::None);
+        settle();
+    } else if (choice == 2 && !m_hasSecretRun) {
+        tell(u"cluster restarts"_s);
+        drey::restart(m_restarting, restart());
+        eventually([this] { return !m_restarting.isRunning(); }, 3min);
+    } else if (choice == 3 && !std::exchange(m_hasBystander, true)) {
+        tell(u"other jobs started from outside"_s);
+        startFromOutside({}, {"--name", "bystander"});
+    } else if (choice >= 4 && !alive.empty()) {
+        tell(u"cancels from outside"_s);
+        wait(m_referee.flink().cancel(alive.front().id));
+        eventually([this] { return m_referee.aliveRuns().empty(); }, 1min);
+    } else if (choice >= 3 && alive.empty() && !m_referee.newestPoint().isEmpty()) {
+        tell(u"restores from outside"_s);
+        m_hasSecretRun = true;
+        startFromOutside(m_referee.newestPoint(), m_arguments);
+    }
 }
 
-Task<> ChaosRun::strike(Mishap mishap, Millis after)
+void ChaosRun::startFromOutside(const QString& restorePath, const QStringList& arguments)
 {
-    AWAIT(delay(after));
-    const auto process = static_cast<pid_t>(m_processes.front()->processId());
-    if (process <= 0)
-        co_return;
-    const QString name = mishap == Mishap::Kill ? u"kills"_s : u"full disks"_s;
-    m_story << "  "_L1 + name;
-    ++m_referee.tally[name];
-    // A limit within the journal lets some pages of a transaction through, and not others.
-    const auto size = static_cast<rlim_t>(m_dice.below(64 << 10));
-    const rlimit limit{size, size};
-    if (mishap == Mishap::Kill)
-        m_processes.front()->kill();
-    else
-        prlimit(process, RLIMIT_FSIZE, &limit, nullptr);
+    JobSpec spec;
+    spec.arguments = arguments;
+    spec.restorePath = restorePath;
+    spec.setClaimMode(m_referee.usesChangelog ? ClaimMode::Claim : ClaimMode::NoClaim);
+    FlinkClient& flink = m_referee.flink();
+    const auto jar = wait(flink.uploadJar(m_cluster.jar, u"outside.jar"_s, {}));
+    VERIFY_OK(jar);
+    VERIFY_OK(wait(flink.run(*jar, JobId::generate(), spec)));
+}
+
+Task<> ChaosRun::restart()
+{
+    AWAIT(m_referee.notePoints());
+    m_referee.noteInterference();
+    m_loadedKeys = contentOf(m_cluster.certificates + "/live/keystore"_L1);
+    Task<> restarting;
+    drey::restart(restarting, m_cluster.restart());
+    QFile::remove(m_cluster.certificates + "/restart"_L1);
+    while (restarting.isRunning())
+        AWAIT(delay(20ms));
 }
 
 } // namespace drey::test

@@ -1,52 +1,52 @@
 #pragma once
 
-#include "tests/chaos/ChaosProxy.h"
-#include "tests/chaos/Referee.h"
-#include "tests/support/Sandbox.h"
+#include "core/flink/JobSpec.h"
+#include "tests/chaos/ChaosUser.h"
+
+#include <QTimer>
 
 namespace drey::test {
 
-struct ChaosTarget {
-    QString url;
-    QString jar; ///< When empty, any file will do.
-    int speed;   ///< Drey's waits are divided by this.
-    std::function<void()> forgetJobs = {};
-};
-
-/// One user's random commands on one job, through a ChaosProxy. The command line runs as a process of its own,
-/// which is killed or has its disk fill up at random points, and is then resumed.
+/// Random commands on one job. While an operation is interrupted, time passes, a colleague or another tool acts
+/// on the job, or the cluster restarts.
 class ChaosRun
 {
 public:
-    ChaosRun(ChaosTarget target, quint32 seed);
+    ChaosRun(ChaosCluster cluster, quint32 seed);
 
     /// What went wrong, with the story of the run; empty when nothing did.
     QString play();
     [[nodiscard]] const QMap<QString, int>& tally() const { return m_referee.tally; }
 
 private:
-    enum class Mishap { None, Kill, FullDisk };
-
+    void chooseJob();
     QStringList nextCommand();
+    [[nodiscard]] QStringList recoveryByColleague() const;
+    ChaosUser::Mishap anyMishap();
     void carryOut(const QStringList& command);
-    void runProcesses(const QStringList& command, int copies, Mishap mishap);
-    Mishap anyMishap();
-    Task<> onRequest(Request request);
-    Task<> strike(Mishap mishap, Millis after);
-    void setReadOnly(bool isReadOnly);
+    void settle();
+    void interfere();
+    void startFromOutside(const QString& restorePath, const QStringList& arguments);
 
-    ChaosTarget m_target;
+    Task<> restart();
+    void findJob();
+    void tell(const QString& event);
+
+    ChaosCluster m_cluster;
     Dice m_dice;
-    Sandbox m_sandbox;
+    ChaosUser m_user;
+    ChaosUser m_colleague;
     Referee m_referee;
-    ChaosProxy m_proxy;
-    Profile m_profile;
+    QStringList m_arguments; ///< Of the job.
     JobId m_job;
+    /// A run that only the cluster knows of. No Drey could find its state once the cluster had forgotten it.
+    bool m_hasSecretRun = false;
+    bool m_hasBystander = false;
+    QByteArray m_loadedKeys;
+    QByteArray m_formerKeys;
     QStringList m_story;
-    std::list<ChildProcess> m_processes;
-    Mishap m_mishap = Mishap::None;
-    int m_requestsToMishap = 0;
-    Task<> m_striking;
+    QTimer m_supervisor;
+    Task<> m_restarting;
 };
 
 } // namespace drey::test

@@ -3,6 +3,8 @@
 #include "tests/support/MadeUpMetadata.h"
 #include "tests/support/Test.h"
 
+#include <QJsonArray>
+
 namespace drey::test {
 
 namespace {
@@ -17,24 +19,48 @@ bool hasEnded(const FakeFlink::Job& job)
 
 } // namespace
 
-ModelFlink::ModelFlink(quint32 seed) : m_dice(seed)
+ModelFlink::ModelFlink(quint32 seed, const QString& stores, bool hasHighAvailability)
+    : ReloadingFlink([stores](const QString& name) { return contentOf(stores + u'/' + name); }), m_dice(seed)
 {
+    settings[u"high-availability.type"_s] = hasHighAvailability ? u"zookeeper"_s : u"NONE"_s;
     settings[u"state.checkpoints.dir"_s] = "file://"_L1 + m_folder.path();
     settings[u"state.savepoints.dir"_s] = "file://"_L1 + m_folder.path();
 }
 
-void ModelFlink::forgetJobs()
+Task<> ModelFlink::restart()
 {
     m_moves.emplace();
-    m_lives.clear();
+    std::vector<std::pair<Job, Life>> returning;
+    for (const auto& [id, life] : std::exchange(m_lives, {})) {
+        if (settings[u"high-availability.type"_s] != "NONE"_L1 && !hasEnded(*life.job))
+            returning.emplace_back(*life.job, life);
+    }
     jobs.clear();
+    load();
+    m_isDown = true;
+    AWAIT(delay(m_dice.upTo(longestMove)));
+    m_isDown = false;
+    AWAIT(delay(m_dice.upTo(longestMove)));
+    for (auto& [job, life] : returning) {
+        const auto checkpoint = std::ranges::find_if(
+            life.points, [](const QJsonObject& point) { return !point["is_savepoint"].toBool(); });
+        job.restoredPath =
+            checkpoint == life.points.end() ? job.restoredPath : (*checkpoint)["external_path"].toString();
+        job.state = u"CREATED"_s;
+        life.job = &jobs.emplace_back(job);
+        life.points.clear();
+        life.triggered.clear();
+        m_moves->spawn(live(&m_lives.emplace(job.id, life).first->second));
+    }
 }
 
 Task<Reply> ModelFlink::answer(Request request)
 {
+    if (m_isDown)
+        co_return Reply{Reply::dropped};
     freeSlots = totalSlots;
     for (const Job& job : jobs)
-        freeSlots -= hasEnded(job) ? 0 : job.vertices.front().parallelism;
+        freeSlots -= hasEnded(job) || job.name == "bystander"_L1 ? 0 : job.vertices.front().parallelism;
     if (request.is("POST", u"/run"_s) || request.is("POST", u"/plan"_s))
         co_return AWAIT(runJar(request));
     const auto life = m_lives.find(JobId::orEmpty(request.path.mid(6, 32)));
@@ -47,9 +73,17 @@ Task<Reply> ModelFlink::runJar(Request request)
 {
     AWAIT(delay(m_dice.upTo(longestMove)));
     const QJsonObject body = request.json();
-    const QString argument = body["programArgsList"][0].toString();
-    if (!argument.isEmpty() && argument != "--crash-while"_L1)
-        co_return Reply::error(400, u"IllegalArgumentException: The job takes no "_s + argument);
+    Settings options{{u"--name"_s, u"ledger"_s}};
+    const QStringList arguments = body["programArgsList"].toVariant().toStringList();
+    for (qsizetype index = 0; index < arguments.size(); index += 2) {
+        const QString& value = arguments[index + 1];
+        options[arguments[index] == "--set"_L1 ? value.section(u'=', 0, 0) : arguments[index]] =
+            value.section(u'=', -1);
+    }
+    if (m_isDown)
+        co_return Reply{Reply::dropped};
+    if (options.contains(u"--unknown"_s))
+        co_return Reply::error(400, u"IllegalArgumentException: The job takes no --unknown"_s);
     if (request.path.endsWith("/plan"_L1))
         co_return Reply();
     const Reply reply = AWAIT(FakeFlink::answer(request));
@@ -57,10 +91,28 @@ Task<Reply> ModelFlink::runJar(Request request)
         co_return reply;
     Job& job = jobs.back();
     job.state = u"CREATED"_s;
-    job.runningSince = now();
+    job.started = job.runningSince = now();
+    job.name = options[u"--name"_s];
+    job.vertices = {{u"Source: Numbers"_s}, {u"Balance"_s}, {u"Publish"_s}};
     for (Vertex& vertex : job.vertices)
         vertex = {vertex.name, body["parallelism"].toInt(1), 0, body["parallelism"].toInt(1)};
-    const Life life{&job, m_numbers.value(job.restoredPath) + 1, !argument.isEmpty()};
+    job.vertices.back().input = u"FORWARD"_s;
+    const QString folder =
+        options.value(u"execution.checkpointing.dir"_s, settings[u"state.checkpoints.dir"_s]).mid(7) + u'/' +
+        job.id.text();
+    QDir().mkpath(folder + "/shared"_L1);
+    const bool usesChangelog = options.contains(u"state.changelog.enabled"_s);
+    const bool claims = body["restoreMode"] == "CLAIM"_L1;
+    const bool cannotRestore =
+        !job.restoredPath.isEmpty() &&
+        ((usesChangelog && !claims) || !QFile::exists(job.restoredPath.mid(5) + "/_metadata"_L1));
+    const Life life{&job,
+                    m_numbers.value(job.restoredPath) + 1,
+                    options.contains(u"--crash-while"_s) || cannotRestore,
+                    folder,
+                    usesChangelog,
+                    claims,
+                    Millis(options[u"--open-ms"_s].toInt())};
     m_moves->spawn(live(&m_lives.emplace(job.id, life).first->second));
     co_return reply;
 }
@@ -86,13 +138,19 @@ std::optional<Reply> ModelFlink::answerFor(Life& life, const Request& request)
         m_moves->spawn(rescale(life.job));
     if (kind == "exceptions"_L1) {
         QJsonArray entries;
-        while (entries.size() < std::min(life.failures, 16))
-            entries << QJsonObject{{"stacktrace", "IllegalStateException: Asked to crash"}};
+        while (entries.size() < std::min<qsizetype>(life.failures.size(), 16))
+            entries << QJsonObject{{"timestamp", toEpochMs(life.failures.at(entries.size()))},
+                                   {"stacktrace", "IllegalStateException: Asked to crash"}};
         return Reply::of(QJsonObject{{"exceptionHistory", QJsonObject{{"entries", entries}}}});
     }
     if (kind == "checkpoints"_L1 && item.isEmpty())
         return Reply::of(statsOf(life));
-    if (item.isEmpty() || item == "config"_L1)
+    if (item == "config"_L1)
+        return Reply::of(QJsonObject{
+            {"interval", 100},
+            {"state_changelog_enabled", life.usesChangelog},
+            {"externalization", QJsonObject{{"enabled", true}, {"delete_on_cancellation", false}}}});
+    if (item.isEmpty())
         return std::nullopt;
     if (!life.triggered.contains(item))
         return Reply::error(404, u"There is no operation with that trigger."_s);
@@ -109,8 +167,13 @@ Task<> ModelFlink::live(Life* life)
     while (job.state != "CANCELLING"_L1 && !hasEnded(job)) {
         if (job.state == "CREATED"_L1) {
             job.rescale(totalSlots);
+            for (Vertex& vertex : job.vertices)
+                vertex.running = 0;
+            AWAIT(delay(life->opensFor));
+            for (Vertex& vertex : job.vertices)
+                vertex.running = vertex.parallelism;
         } else if (life->crashes) {
-            ++life->failures;
+            life->failures.prepend(now());
             job.state = u"CREATED"_s;
         } else if (job.state == "RUNNING"_L1) {
             writePoint(*life, false);
@@ -146,7 +209,8 @@ Task<> ModelFlink::snapshot(Life* life, QString trigger, QString kind)
 {
     life->triggered[trigger] = {};
     AWAIT(delay(m_dice.upTo(longestMove)));
-    if (life->job->state != "RUNNING"_L1 || m_dice.chance(10)) {
+    if (life->job->state != "RUNNING"_L1 || life->job->vertices.front().running == 0 || life->crashes ||
+        m_dice.chance(10)) {
         life->triggered[trigger] = {
             {"failure-cause", QJsonObject{{"stack-trace", "CheckpointException: Declined"}}}};
         co_return;
@@ -165,9 +229,9 @@ QJsonObject ModelFlink::writePoint(Life& life, bool isSavepoint)
 {
     const int number = life.nextNumber++;
     const QString job = life.job->id.text();
-    const QString folder =
-        m_folder.filePath(isSavepoint ? u"savepoint-%1-%2"_s.arg(job.left(6), randomId().left(12))
-                                      : u"%1/chk-%2"_s.arg(job).arg(number));
+    const QString folder = isSavepoint
+                               ? m_folder.filePath(u"savepoint-%1-%2"_s.arg(job.left(6), randomId().left(12)))
+                               : u"%1/chk-%2"_s.arg(life.folder).arg(number);
     put(folder + "/_metadata"_L1, madeUpMetadata(number));
     m_numbers["file:"_L1 + folder] = number;
     life.points.prepend({{"id", number},
@@ -181,6 +245,8 @@ QJsonObject ModelFlink::writePoint(Life& life, bool isSavepoint)
         return !point["is_savepoint"].toBool() && ++checkpoints > checkpointsKept &&
                QDir(point["external_path"].toString().mid(5)).removeRecursively();
     });
+    if (life.claims && checkpoints >= checkpointsKept && !life.job->restoredPath.isEmpty())
+        QDir(life.job->restoredPath.mid(5)).removeRecursively();
     return life.points.first();
 }
 

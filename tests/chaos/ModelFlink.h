@@ -1,22 +1,24 @@
 #pragma once
 
 #include "tests/support/Dice.h"
-#include "tests/support/FakeFlink.h"
+#include "tests/support/ReloadingFlink.h"
 
 #include <QTemporaryDir>
 
 namespace drey::test {
 
 /// A session cluster that moves by itself, each step after a random while: jobs start, checkpoint, rescale,
-/// write savepoints and end. Some savepoints fail, and some rescales find their slots taken. Like the sample
-/// job, a job with `--crash-while` keeps failing, and one with any other argument fails in main().
-class ModelFlink : public FakeFlink
+/// write savepoints and end. Some savepoints fail, and some rescales find their slots taken. Like
+/// StateJob, a job takes `--name`, `--open-ms`, `--crash-while` and some `--set`, and fails in main() on
+/// `--unknown`.
+class ModelFlink : public ReloadingFlink
 {
 public:
-    explicit ModelFlink(quint32 seed);
+    /// `stores` is the folder with its key store and its trust store.
+    ModelFlink(quint32 seed, const QString& stores, bool hasHighAvailability);
 
-    /// As after a restart of the JobManager: only the files are left.
-    void forgetJobs();
+    /// Only the files are left. With high availability, the living jobs come back after a while.
+    Task<> restart();
 
 protected:
     Task<Reply> answer(Request request) override;
@@ -26,7 +28,11 @@ private:
         Job* job;
         int nextNumber;
         bool crashes;
-        int failures = 0;
+        QString folder; ///< Of its checkpoints.
+        bool usesChangelog;
+        bool claims;
+        Millis opensFor;
+        QList<Instant> failures = {};               ///< Newest first.
         QList<QJsonObject> points = {};             ///< Newest first.
         QHash<QString, QJsonObject> triggered = {}; ///< Empty while it is being written.
     };
@@ -40,6 +46,7 @@ private:
     QJsonObject writePoint(Life& life, bool isSavepoint);
     [[nodiscard]] QJsonObject statsOf(const Life& life) const;
 
+    bool m_isDown = false;
     Dice m_dice;
     QTemporaryDir m_folder;
     QHash<QString, int> m_numbers; ///< Of every point, by its path.

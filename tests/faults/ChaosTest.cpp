@@ -1,6 +1,7 @@
 #include "tests/chaos/ChaosRun.h"
 #include "tests/chaos/ModelFlink.h"
-#include "tests/support/RealFlink.h"
+#include "tests/chaos/RealChaosCluster.h"
+#include "tests/support/Pki.h"
 #include "tests/support/Test.h"
 
 /// DREY_SEEDS=FIRST-LAST chooses other runs. A seed fixes every random choice, but not the timing.
@@ -8,7 +9,8 @@ class ChaosTest : public QObject
 {
     Q_OBJECT
 
-    std::optional<RealFlink> m_flink;
+    Pki m_pki;
+    std::optional<RealChaosCluster> m_flink;
     QMap<QString, int> m_tally;
 
     static void addSeeds(const QString& usual)
@@ -19,9 +21,9 @@ class ChaosTest : public QObject
             QTest::addRow("%u", seed) << seed;
     }
 
-    void play(const ChaosTarget& target, quint32 seed)
+    void play(const ChaosCluster& cluster, quint32 seed)
     {
-        ChaosRun run(target, seed);
+        ChaosRun run(cluster, seed);
         const QString fouls = run.play();
         for (const auto& [name, count] : run.tally().asKeyValueRange())
             m_tally[name] += count;
@@ -31,26 +33,32 @@ class ChaosTest : public QObject
     }
 
 private slots:
+    void initTestCase()
+    {
+        m_pki.makeRotationSet();
+        m_pki.run("mkdir live && cp first.p12 live/keystore && cp trust.p12 live/truststore");
+    }
+
     void onAModel_data() { addSeeds("1-10"); }
     void onAModel()
     {
         QFETCH(quint32, seed);
-        ModelFlink flink(seed);
-        play({flink.url(), {}, 40, [&flink] { flink.forgetJobs(); }}, seed);
+        const bool hasHighAvailability = seed % 3 == 0;
+        ModelFlink flink(seed, m_pki.file("live"), hasHighAvailability);
+        play({flink.url(), {}, 40, hasHighAvailability, m_pki.file("."), [&flink] { return flink.restart(); }},
+             seed);
     }
 
     void onRealFlink_data() { addSeeds("1"); }
     void onRealFlink()
     {
         QFETCH(quint32, seed);
-        if (!m_flink) {
-            m_flink.emplace("2.2.0", Settings{{"web.refresh-interval", "50"},
-                                              {"execution.checkpointing.interval", "1s"},
-                                              {"jobmanager.adaptive-scheduler.scaling-interval.min", "0"}});
-            VERIFY_OK(m_flink->start());
-        }
-        QVERIFY(m_flink->clear());
-        play({m_flink->url(), m_flink->sampleJar(), 5}, seed);
+        // One cluster serves all seeds of a process, so the first decides.
+        if (!m_flink)
+            m_flink.emplace(m_pki.file("."), seed % 2 == 1);
+        const auto cluster = m_flink->ready();
+        VERIFY_OK(cluster);
+        play(*cluster, seed);
     }
 
     void cleanupTestCase()

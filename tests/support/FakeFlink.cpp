@@ -25,9 +25,10 @@ QJsonObject detailsOf(const FakeFlink::Job& job)
                                     {"accumulated-busy-time", ranFor * vertex.running / 4},
                                     {"accumulated-idle-time", ranFor * vertex.running * 3 / 4},
                                     {"accumulated-backpressured-time", 0}}}};
-        nodes << QJsonObject{
-            {"id", job.vertexId(index)},
-            {"inputs", index == 0 ? QJsonArray() : QJsonArray{QJsonObject{{"id", job.vertexId(index - 1)}}}}};
+        nodes << QJsonObject{{"id", job.vertexId(index)},
+                             {"inputs", index == 0 ? QJsonArray()
+                                                   : QJsonArray{QJsonObject{{"id", job.vertexId(index - 1)},
+                                                                            {"ship_strategy", vertex.input}}}}};
     }
     return {{"jid", job.id.text()},
             {"name", job.name},
@@ -42,7 +43,7 @@ QJsonObject checkpointsOf(const FakeFlink::Job& job)
 {
     const QJsonObject checkpoint{{"id", 7},
                                  {"status", "COMPLETED"},
-                                 {"trigger_timestamp", toEpochMs(job.runningSince)},
+                                 {"trigger_timestamp", toEpochMs(now() - job.checkpointAge)},
                                  {"end_to_end_duration", 20},
                                  {"state_size", 2048},
                                  {"external_path", job.checkpointPath}};
@@ -98,7 +99,7 @@ Task<Reply> FakeFlink::answer(Request request)
             list << QJsonObject{{"jid", job.id.text()},
                                 {"name", job.name},
                                 {"state", job.state},
-                                {"start-time", toEpochMs(job.runningSince)},
+                                {"start-time", toEpochMs(job.started.value_or(job.runningSince))},
                                 {"last-modification", toEpochMs(job.runningSince)}};
         co_return Reply::of(QJsonObject{{"jobs", list}});
     }

@@ -18,6 +18,7 @@ public:
         int parallelism = 1;
         int running = 1;
         int wanted = 1;
+        QString input = u"HASH"_s; ///< How the vertex before it ships its records.
     };
 
     struct Job {
@@ -26,7 +27,9 @@ public:
         QString state = u"RUNNING"_s;
         std::vector<Vertex> vertices{{u"Source"_s}, {u"Enrich"_s}, {u"Sink"_s}};
         Instant runningSince = now() - 1min;
+        std::optional<Instant> started; ///< With none, it is `runningSince`.
         bool hasCheckpoint = true;
+        Millis checkpointAge = 0ms;
         bool retainsCheckpoints = true;
         QString checkpointPath = u"file:/checkpoints/chk-7"_s;
         QString restoredPath;

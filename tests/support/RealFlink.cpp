@@ -5,6 +5,9 @@
 #include "tests/support/Programs.h"
 #include "tests/support/Test.h"
 
+#include <QDir>
+#include <csignal>
+
 namespace drey::test {
 
 namespace {
@@ -24,12 +27,23 @@ LocalCluster::Options optionsFor(const QString& folder, const QString& version, 
     return options;
 }
 
+QString testJar(const QString& mainClass, const QString& name, const FlinkDistribution& flink)
+{
+    const auto jar =
+        wait(buildJar({u"" DREY_TEST_SOURCES "/jobs"_s, mainClass, name}, flink, Folders::standard().cache));
+    if (!jar)
+        qFatal("%s", qPrintable(jar.error().message));
+    return *jar;
+}
+
 } // namespace
 
 RealFlink::RealFlink(const QString& version, const Settings& settings)
     : m_cluster(optionsFor(m_folder.path(), version, settings)),
       m_client([this] { return m_cluster.route(); }, Pace())
-{}
+{
+    m_cluster.setSecure(false);
+}
 
 Result<> RealFlink::start()
 {
@@ -38,11 +52,42 @@ Result<> RealFlink::start()
 
 QString RealFlink::probeJar() const
 {
-    const auto jar = wait(buildJar({u"" DREY_TEST_SOURCES "/jobs"_s, u"ProbeJob"_s, u"probe.jar"_s},
-                                   m_cluster.distribution(), Folders::standard().cache));
-    if (!jar)
-        qFatal("%s", qPrintable(jar.error().message));
-    return *jar;
+    return testJar(u"ProbeJob"_s, u"probe.jar"_s, m_cluster.distribution());
+}
+
+QString RealFlink::stateJar() const
+{
+    return testJar(u"StateJob"_s, u"state.jar"_s, m_cluster.distribution());
+}
+
+JobId RealFlink::runOutside(const JobSpec& spec, const JobId& job)
+{
+    const auto jar = wait(m_client.uploadJar(spec.jar, spec.jar.section(u'/', -1), {}));
+    const auto started = jar ? wait(m_client.run(*jar, job, spec)) : fail(jar.error());
+    return started && awaitState(*started, u"RUNNING"_s) ? *started : JobId();
+}
+
+void RealFlink::pauseJobManager(bool isPaused) const
+{
+    for (const QString& id : QDir(u"/proc"_s).entryList({u"[0-9]*"_s})) {
+        if (contentOf(u"/proc/%1/cmdline"_s.arg(id))
+                .contains(m_cluster.folder().toUtf8() + "/log/jobmanager.log"))
+            ::kill(id.toInt(), isPaused ? SIGSTOP : SIGCONT);
+    }
+}
+
+QString RealFlink::restoredPath(const JobId& job)
+{
+    const auto restored = wait(m_client.checkpoints(job)).value_or(CheckpointStats()).restored;
+    return restored ? restored->path : QString();
+}
+
+QString RealFlink::latestCheckpoint(const JobId& job)
+{
+    return wait(m_client.checkpoints(job))
+        .value_or(CheckpointStats())
+        .latestCompleted.value_or(Checkpoint())
+        .path;
 }
 
 QString RealFlink::running(const JobId& job)

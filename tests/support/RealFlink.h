@@ -31,17 +31,26 @@ public:
     Result<> start();
     /// Kills the JobManager and the TaskManager.
     void kill() { m_cluster.stop(); }
+    Task<Result<>> restart() { return m_cluster.start(); }
+    /// Freezes the JobManager, or lets it go on.
+    void pauseJobManager(bool isPaused) const;
 
     [[nodiscard]] QString url() const { return m_cluster.url().toString(); }
     [[nodiscard]] QString sampleJar() const { return m_cluster.sampleJar(); }
-    /// tests/jobs/ProbeJob.java, compiled.
+    /// tests/jobs, compiled, with ProbeJob or StateJob as the main class.
     [[nodiscard]] QString probeJar() const;
+    [[nodiscard]] QString stateJar() const;
+    /// Starts a job as another tool does, and waits until it runs.
+    JobId runOutside(const JobSpec& spec, const JobId& job = JobId::generate());
     [[nodiscard]] const LocalCluster& cluster() const { return m_cluster; }
     [[nodiscard]] FlinkClient& client() { return m_client; }
 
     /// The subtasks that run, by vertex, such as "1 1 3 1".
     QString running(const JobId& job);
     QString state(const JobId& job);
+    /// Empty where Flink reports none.
+    QString restoredPath(const JobId& job);
+    QString latestCheckpoint(const JobId& job);
     qsizetype countJobs(const QString& name);
     /// Waits for a checkpoint that starts after this call.
     bool awaitCheckpoint(const JobId& job);

@@ -48,12 +48,12 @@ ReloadingFlink::ReloadingFlink(std::function<QByteArray(const QString&)> read) :
         port->listen(QHostAddress::LocalHost, freePort().toUShort());
         connect(port, &QTcpServer::newConnection, this, [this, port] { greet(port); });
     }
-    settings = {{"jobmanager.rpc.address", "127.0.0.1"},
-                {"jobmanager.rpc.port", QString::number(m_rpc.serverPort())},
-                {"blob.server.port", QString::number(m_blob.serverPort())},
-                {"security.ssl.internal.enabled", "true"},
-                {"security.ssl.internal.keystore", "/tls/keystore"},
-                {"security.ssl.internal.truststore", "/tls/truststore"}};
+    settings.insert({{"jobmanager.rpc.address", "127.0.0.1"},
+                     {"jobmanager.rpc.port", QString::number(m_rpc.serverPort())},
+                     {"blob.server.port", QString::number(m_blob.serverPort())},
+                     {"security.ssl.internal.enabled", "true"},
+                     {"security.ssl.internal.keystore", "/tls/keystore"},
+                     {"security.ssl.internal.truststore", "/tls/truststore"}});
     after = [](const Request& request, Reply& reply) {
         if (request.path == "/taskmanagers")
             reply = Reply::of(QJsonObject{{"taskmanagers", QJsonArray()}});

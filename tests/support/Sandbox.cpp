@@ -20,7 +20,10 @@ Pace quickPace()
             .resendWithin = 1min,
             .lostAfter = 300ms,
             .slotGrace = 200ms,
-            .journal = 30ms};
+            .journal = 30ms,
+            .settle = 50ms,
+            .resumeWithin = 2min,
+            .oldCheckpoint = 10min};
 }
 
 Sandbox::Sandbox(Pace pace) : environment(QProcessEnvironment::systemEnvironment())
