@@ -1,32 +1,13 @@
 #include "core/operation/Submit.h"
 #include "tests/support/Dice.h"
 #include "tests/support/FakeFlink.h"
+#include "tests/support/FullDisk.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Test.h"
-
-#include <csignal>
-#include <sys/resource.h>
 
 namespace {
 
 constexpr int pageSize = 4096;
-
-/// For as long as it lives, no file of this process or of its children grows past `size`.
-class FullDisk
-{
-public:
-    explicit FullDisk(rlim_t size)
-    {
-        std::signal(SIGXFSZ, SIG_IGN);
-        getrlimit(RLIMIT_FSIZE, &m_before);
-        const rlimit limit{size, m_before.rlim_max};
-        setrlimit(RLIMIT_FSIZE, &limit);
-    }
-    ~FullDisk() { setrlimit(RLIMIT_FSIZE, &m_before); }
-
-private:
-    rlimit m_before{};
-};
 
 } // namespace
 
@@ -110,7 +91,7 @@ private slots:
         };
         const OperationRecord record = submit();
         disk.reset();
-        VERIFY_HAS(textOf(record), "This verdict is not on record");
+        VERIFY_HAS(textOf(record), "pending: The journal");
         QCOMPARE(m_flink->count("POST", "/run"), 0);
         m_sandbox->crash();
         m_sandbox->resume();

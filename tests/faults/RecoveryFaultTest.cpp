@@ -174,16 +174,45 @@ private slots:
         QCOMPARE(m_flink->jobs.size(), 2U);
     }
 
+    void everyLayoutOfFoldersIsSearched_data()
+    {
+        QTest::addColumn<Settings>("settings");
+        QTest::addColumn<QString>("folder");
+        QTest::addColumn<QString>("written");
+        QTest::newRow("entropy") << Settings{{"s3.entropy.key", "_entropy_"}} << "a/_entropy_/b"
+                                 << "a/b/%1/chk-4";
+        QTest::newRow("no folder for the job")
+            << Settings{{"execution.checkpointing.create-subdir", "false"}} << "%1-flat" << "%1-flat/chk-4";
+    }
+
+    void everyLayoutOfFoldersIsSearched()
+    {
+        QFETCH(Settings, settings);
+        QFETCH(QString, folder);
+        QFETCH(QString, written);
+        m_flink->settings.insert(settings);
+        m_flink->settings["state.checkpoints.dir"] =
+            "file://" + m_sandbox->path(folder.replace("%1", m_job.text()));
+        const QString path = m_sandbox->path(written.arg(m_job.text()));
+        put(path + "/_metadata", madeUpMetadata(4));
+        m_flink->jobs.clear();
+        const Survey found = survey();
+        QVERIFY(found.choice() != nullptr);
+        QCOMPARE(found.choice()->path, "file:" + path);
+    }
+
     void aLostUploadDoesNotLeaveTheJobDown()
     {
         write(9, madeUpMetadata(9));
         m_flink->jobs[0].state = "FAILED";
-        m_flink->before = [this](const Request& request) {
-            const bool isLost = request.is("POST", "/upload") && m_flink->writes() < 3;
+        int uploads = 0;
+        m_flink->before = [&uploads](const Request& request) {
+            const bool isLost =
+                request.is("POST", "/upload") && !request.body.contains("drey-plan") && ++uploads < 3;
             return isLost ? std::optional(Reply{Reply::dropped}) : std::nullopt;
         };
         VERIFY_HAS(textOf(recover()), "converged");
-        QCOMPARE(m_flink->count("POST", "/upload"), 3);
+        QCOMPARE(uploads, 3);
     }
 
     void aSlowSavepointOutlivesDrey()
@@ -230,7 +259,7 @@ private slots:
                            {"operation", QJsonObject{{"failure-cause", QJsonObject{{"stack-trace", trace}}}}}});
         const QString verdict = textOf(
             m_sandbox->carryOut(m_flink->url(), std::make_shared<TakeSnapshot>(m_job, SnapshotKind::Stop)));
-        VERIFY_HAS(verdict, "failed: The savepoint " + path + " was written");
+        VERIFY_HAS(verdict, "failed: The job is running. The savepoint " + path + " was written");
         VERIFY_HAS(verdict, "The sink did not close");
         QCOMPARE(survey().choice()->path, path);
     }

@@ -62,7 +62,7 @@ private slots:
         m_job->rescale(4);
         m_flink->freeSlots = 0;
         const OperationRecord record = m_sandbox->verdictOf(id);
-        VERIFY_HAS(textOf(record), "failed: Enrich 4 of 8: no free slots");
+        VERIFY_HAS(textOf(record), "failed: The job is running. Enrich 4 of 8: no free slots");
         VERIFY_HAS(stepsOf(record), "settle at 4 of 8");
         QCOMPARE(Rescale::wayBack(record), (Parallelisms{{m_job->vertexId(1), 1}}));
     }
@@ -73,7 +73,8 @@ private slots:
         QVERIFY(accepted(2));
         m_flink->totalSlots = 1;
         m_flink->freeSlots = 0;
-        VERIFY_HAS(textOf(m_sandbox->verdictOf(id)), "failed: Enrich 1 of 2: no free slots");
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(id)),
+                   "failed: The job is running. Enrich 1 of 2: no free slots");
     }
 
     void theFirstParallelismOfAWaitingJobDoesNotCount()
@@ -161,7 +162,8 @@ private slots:
         const QString overruled = rescale(3);
         TRY_HAS(m_sandbox->textOf(overruled), "Waiting for the scheduler", 10);
         m_job->vertices[1].wanted = 5;
-        VERIFY_HAS(textOf(m_sandbox->verdictOf(overruled)), "failed: Something else has changed");
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(overruled)),
+                   "failed: The job is running. Something else has changed");
         const QString ended = rescale(2);
         QVERIFY(accepted(2));
         m_job->state = "FAILED";

@@ -5,6 +5,7 @@
 #include "tests/support/ReloadingFlink.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Test.h"
+#include "tests/support/Window.h"
 
 #include <QDir>
 #include <QRandomGenerator>
@@ -210,13 +211,72 @@ private slots:
         QCOMPARE(m_restarts, QStringList());
     }
 
+    void keysKeepTheirTypeAndSize_data()
+    {
+        QTest::addColumn<QString>("key");
+        QTest::addColumn<QString>("shown");
+        QTest::newRow("RSA") << "rsa:4096" << "Public-Key: (4096 bit)";
+        QTest::newRow("EC") << "ec -pkeyopt ec_paramgen_curve:P-384" << "NIST CURVE: P-384";
+    }
+
+    void keysKeepTheirTypeAndSize()
+    {
+        QFETCH(QString, key);
+        QFETCH(QString, shown);
+        m_pki.makeLeaf("special", "a", 90, "serverAuth,clientAuth", key);
+        m_pki.run("cp special.p12 live/keystore");
+        m_flink->load();
+        m_flink->settings["security.ssl.algorithms"] =
+            "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+        VERIFY_HAS(
+            textOf(carryOut(std::make_shared<Rotation>(RotationRequest{
+                .file = m_pki.file("a.pem"), .keyFile = m_pki.file("a.key"), .passwords = {Pki::password}}))),
+            "converged");
+        VERIFY_HAS(
+            m_pki.run(
+                u"! cmp -s special.p12 live/keystore && openssl pkcs12 -in live/keystore -clcerts -nokeys -passin pass:%1 | openssl x509 -text"_s
+                    .arg(Pki::password)),
+            shown);
+    }
+
+    void theOldCaIsTrustedUntilTheUserEndsThat()
+    {
+        Window window(*m_sandbox, {"fake", {}, false, {}});
+        TRY_HAS(window.text("clusterFacts"), "Flink", 10);
+        STEP(window.trigger("Rotate certificates"));
+        STEP(window.choose("source", "Make a new CA"));
+        STEP(window.type("rotationPassword", Pki::password));
+        TRY_HAS(window.labels(), "The new CA is kept in " + m_sandbox->path("data/drey/authorities"), 30);
+        STEP(window.click("apply"));
+        TRY_HAS(window.text("operationText"), "The old CA is still trusted", 30);
+        QCOMPARE(m_restarts.size(), 2);
+        VERIFY_HAS(m_restarts.last() + ' ', " a ");
+        window.shoot("rotate-held");
+        STEP(window.click("finishRotation"));
+        TRY_HAS(window.labels(), "is locked out", 30);
+        window.shoot("rotate-finish");
+        STEP(window.click("apply"));
+        TRY_HAS(window.text("operationText"), "The old CA is no longer trusted", 30);
+        QVERIFY(m_restarts.size() == 3 && !(m_restarts.last() + ' ').contains(" a "));
+    }
+
+    void aRotationLocksTheClustersJobs()
+    {
+        saveProfile("true");
+        const QString id = start(importing("second"));
+        TRY_HAS(m_sandbox->textOf(id), "pending: The swap", 10);
+        const JobId job = m_flink->addJob().id;
+        VERIFY_HAS(m_sandbox->cli({"--url", m_flink->url(), "cancel", job.text()}).verdict(),
+                   "refused: Another operation on this cluster is pending: Rotate certificates");
+    }
+
     void anImportedProfileBringsNoCommand()
     {
         VERIFY_OK(wait(m_sandbox->workspace().exportProfiles(m_pki.file("profiles.yaml"), {})));
         Sandbox other;
-        const auto added = wait(other.workspace().importProfiles(m_pki.file("profiles.yaml")));
+        const auto added = wait(other.workspace().importProfiles(m_pki.file("profiles.yaml"), {}));
         VERIFY_OK(added);
-        QVERIFY(added->front().processes == (std::vector<ProcessSettings>{{m_pki.file("live"), {}}}));
+        QVERIFY(added->added.front().processes == (std::vector<ProcessSettings>{{m_pki.file("live"), {}}}));
         VERIFY_HAS(
             other.cli({"profile", "add", "x", "--url", "host", "--process", "/a=ctl --password hunter22"})
                 .output,

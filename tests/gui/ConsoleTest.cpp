@@ -84,7 +84,7 @@ private slots:
         TRY_HAS(window.labels(), "will settle at 4 of 8", 20);
         STEP(window.click("apply"));
         STEP(window.click("triggerCheckpoint"));
-        TRY_HAS(window.text("operationText"), "Failed. Score 4 of 8: no free slots", 150);
+        TRY_HAS(window.text("operationText"), "Failed. The job is running. Score 4 of 8: no free slots", 150);
         window.shoot("shortfall");
         STEP(window.click("goBack"));
         TRY_HAS(window.labels(), "Score 4 → 3", 20);

@@ -22,7 +22,7 @@ private slots:
         };
         const auto proof = [&] { return proofOf(local->flink(), wait(local->flink().jobs())->at(0).id); };
         STEP(window.clickRow("places", "Local"));
-        STEP(window.click("localTls"));
+
         window.shoot("local-tls");
         STEP(window.trigger("Start local cluster"));
         TRY_HAS(window.text("operationText"), "Converged", 180);
@@ -32,7 +32,7 @@ private slots:
 
         STEP(window.trigger("Rotate certificates"));
         STEP(window.choose("source", "Make a new CA"));
-        TRY_HAS(window.labels(), "Phase 3 of 3, drop the old", 30);
+        TRY_HAS(window.labels(), "The old CA stays trusted", 30);
         window.shoot("rotate-plan");
         STEP(window.choose("source", "Issue a leaf"));
         TRY_HAS(window.labels(), "one phase will do", 30);

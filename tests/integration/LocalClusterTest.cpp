@@ -1,3 +1,4 @@
+#include "tests/support/Pki.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Test.h"
 
@@ -16,7 +17,7 @@ QStringList processesIn(const QString& folder)
     return found;
 }
 
-/// The addresses, as the kernel writes them, on which these processes listen.
+/// The addresses and ports, as the kernel writes them, on which these processes listen.
 QSet<QByteArray> listenersOf(const QStringList& processes)
 {
     QSet<QByteArray> sockets;
@@ -31,7 +32,7 @@ QSet<QByteArray> listenersOf(const QStringList& processes)
     for (const QByteArray& line : (contentOf("/proc/net/tcp") + contentOf("/proc/net/tcp6")).split('\n')) {
         const QByteArrayList fields = line.simplified().split(' ');
         if (fields.value(3) == "0A" && sockets.contains(fields.value(9)))
-            addresses << fields[1].split(':').first();
+            addresses << fields[1];
     }
     return addresses;
 }
@@ -41,6 +42,8 @@ QSet<QByteArray> listenersOf(const QStringList& processes)
 class LocalClusterTest : public QObject
 {
     Q_OBJECT
+
+    QStringList m_passwords;
 
 private slots:
     void itRunsTheSampleAndEndsWithDrey_data()
@@ -66,7 +69,24 @@ private slots:
         VERIFY_HAS(contentOf(sandbox.path("fleet.csv")), "Sample orders");
         const QStringList flink = processesIn(sandbox.path("data"));
         QCOMPARE(flink.size(), 2);
-        QCOMPARE(listenersOf(flink), QSet<QByteArray>{"0100007F"});
+        const QSet<QByteArray> listeners = listenersOf(flink);
+        QVERIFY(listeners.size() >= 5);
+        for (const QByteArray& listener : listeners) {
+            QCOMPARE(listener.left(9), "0100007F:");
+            // Each port speaks TLS, and turns a client with no certificate away.
+            const QString seen = Pki().run(u"openssl s_client -tls1_2 -connect 127.0.0.1:%1 2>&1; true"_s.arg(
+                listener.mid(9).toInt(nullptr, 16)));
+            VERIFY_HAS(seen, "Acceptable client certificate CA names");
+            QVERIFY2(seen.contains("alert") || seen.contains("unexpected eof") || seen.contains("errno="),
+                     qPrintable(seen));
+        }
+        const QString folder = sandbox.path("data/drey/local");
+        m_passwords << lastLocalSettings(folder)["security.ssl.rest.keystore-password"];
+        QVERIFY(m_passwords.last().size() >= 32 && m_passwords.count(m_passwords.last()) == 1);
+        for (const char* name : {"/conf/config.yaml", "/tls/client.pem", "/tls/keystore.p12", "/tls/ca.p12"})
+            QCOMPARE(QFile::permissions(folder + name) &
+                         (QFile::ReadOwner | QFile::ReadGroup | QFile::ReadOther),
+                     QFile::ReadOwner);
         killed ? drey->kill() : drey->terminate();
         QVERIFY(drey->waitForFinished());
         QCOMPARE(drey->exitStatus(), killed ? QProcess::CrashExit : QProcess::NormalExit);

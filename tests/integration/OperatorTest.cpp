@@ -136,7 +136,8 @@ private slots:
         TRY_HAS(m_sandbox->textOf(undone), "Waiting for the operator to see generation 2", 20);
         VERIFY_OK(
             m_world.plane.patch(KubeWorld::pathOf("orders"), "spec: {restartNonce: ~, serviceAccount: kept}"));
-        VERIFY_HAS(textOf(m_sandbox->verdictOf(undone)), "failed: Generation 3 has undone the change");
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(undone)),
+                   "failed: The job is running. Generation 3 has undone the change");
 
         const QString joined = begin({Intent::Kind::Restart, *job});
         TRY_HAS(m_sandbox->textOf(joined), "to see generation 4", 20);

@@ -55,10 +55,30 @@ private slots:
         QVERIFY(m_flink.clear());
     }
 
+    void aRollbackHasTheOldModules()
+    {
+        const QByteArray script =
+            "import sys\nimport beside\nimport given\nsys.argv[1:] = [beside.word, given.word]\n" +
+            contentOf(m_script);
+        const QString main = put(m_sandbox.path("job/main.py"), script);
+        put(m_sandbox.path("job/beside.py"), "word = 'old'");
+        const QString given = put(m_sandbox.path("lib/given.py"), "word = 'modules'");
+        const Exited submitted = m_sandbox.cli({"submit", main, "--py-files", given, "--py-requirements",
+                                                put(m_sandbox.path("requirements.txt"), ""), "-D", m_python,
+                                                "-D", "execution.checkpointing.interval=2s"});
+        VERIFY_HAS(submitted.verdict(), "converged: \"old modules\" runs");
+        put(m_sandbox.path("job/beside.py"), "word = 'broken'");
+        put(given, "word = 'too'");
+        const Exited back = m_sandbox.cli({"upgrade", submitted.job().text(), main, "--claim-mode", "CLAIM"});
+        VERIFY_HAS(back.verdict(), "failed: Rolled back.");
+        QCOMPARE(wait(m_flink.client().job(back.job()))->name, "old modules");
+        QVERIFY(m_flink.clear());
+    }
+
     void aFailureNamesItsCause()
     {
         VERIFY_HAS(m_sandbox.cli({"submit", m_script, "-D", m_python, "--", "broken"}).verdict(),
-                   "failed: No job was started. ValueError: The script is broken");
+                   "No job was started. ValueError: The script is broken");
         VERIFY_HAS(m_sandbox.cli({"submit", m_script, "--", "--password", "x"}).verdict(),
                    "refused: The Flink CLI would get the job's secrets as process arguments");
     }

@@ -75,8 +75,8 @@ private slots:
         const QString point = newest(job);
         put(m_sandbox->path("crash"), {});
         const Exited again = cli({"recover", "twice"});
-        VERIFY_HAS(again.verdict(),
-                   "failed: \"twice\" failed. java.lang.IllegalStateException: Crashing on purpose");
+        VERIFY_HAS(again.verdict(), "failed: The job is not running. \"twice\" failed. "
+                                    "java.lang.IllegalStateException: Crashing on purpose");
         QFile::remove(m_sandbox->path("crash"));
         const Exited recovered = cli({"recover", again.job().text()});
         VERIFY_HAS(recovered.verdict(), "converged");

@@ -38,7 +38,7 @@ private slots:
         QCOMPARE(flink.running(job), "2 2 2 2");
 
         const Exited tooMany = cli({"rescale", "orders", "score=8"});
-        VERIFY_HAS(tooMany.verdict(), "failed: Score 4 of 8: no free slots");
+        VERIFY_HAS(tooMany.verdict(), "failed: The job is running. Score 4 of 8: no free slots");
         QCOMPARE(tooMany.exit, 1);
         QCOMPARE(flink.running(job), "2 2 4 2");
         VERIFY_HAS(cli({"rescale", job.text(), "all=1"}).verdict(), "converged");

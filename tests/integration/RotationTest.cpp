@@ -110,8 +110,16 @@ private slots:
         m_flink.restart("tm-2");
         m_sandbox.environment.remove("DREY_STORE_PASSWORD");
         const Exited resumed = m_sandbox.cli({"operations", "resume", "--timeout", "280"});
-        VERIFY_HAS(resumed.output, "Phase 3 of 3, drop the old: verified on 7 listeners");
+        VERIFY_HAS(resumed.output, "The old CA is still trusted");
         QCOMPARE(resumed.exit, 0);
+        const auto askAsOldClient = [this] {
+            return m_pki.run(
+                u"printf 'GET /overview HTTP/1.0\\r\\n\\r\\n' | timeout 5 openssl s_client -quiet -connect 127.0.0.1:%1 -cert old-client.pem -key old-client.key 2>&1; true"_s
+                    .arg(m_flink.port()));
+        };
+        VERIFY_HAS(askAsOldClient(), "slots-total");
+        VERIFY_HAS(m_sandbox.cli({"tls", "finish", id, "--timeout", "240"}).output,
+                   "Phase 3 of 3, drop the old: verified on 7 listeners");
         m_sandbox.environment.insert("DREY_STORE_PASSWORD", Pki::password);
         VERIFY_HAS(m_sandbox.cli({"tls", "verify"}).output, "7 listeners: 7 current.");
         VERIFY_HAS(keytool("tm-2/keystore"), served());
@@ -121,11 +129,8 @@ private slots:
         QCOMPARE(contentOf(m_pki.file("ca.pem")), contentOf(m_pki.file("new-ca.pem")));
         for (const QString& part : {u"Keystore type: JKS"_s, u"contains 1 entry"_s, m_pki.sha256("new-ca")})
             VERIFY_HAS(keytool("tm-1/truststore"), part);
-        VERIFY_HAS(
-            m_pki.run(
-                u"openssl s_client -connect 127.0.0.1:%1 -cert old-client.pem -key old-client.key; true"_s.arg(
-                    m_flink.port())),
-            "alert");
+        VERIFY_HAS(askAsOldClient(), "alert");
+        VERIFY_HAS(m_pki.run("openssl x509 -in client.pem -checkend 32000000; true"), "will expire");
         m_sandbox.resume();
         STEP(verifyStateWasKept(before));
         QVERIFY(!m_sandbox.stored().contains(Pki::password.data()));
@@ -188,10 +193,18 @@ private slots:
         const QString offer = "--accept-expired " + QString(fingerprint).remove(':').toLower();
         VERIFY_HAS(rotate({"--new-ca"}).verdict(), offer);
         VERIFY_HAS(rotate({"--new-ca", "--accept-expired", m_pki.sha256("first")}).verdict(), offer);
+        m_sandbox.resume();
+        const Cluster::Acceptance running = cluster()->acceptExpired(fingerprint);
+        // As a dialog plans, beside a rescue that runs.
+        VERIFY_OK(wait(
+            m_sandbox.workspace().operations().plan(cluster(), std::make_shared<Rotation>(RotationRequest()))));
+        VERIFY_OK(wait(cluster()->flink().jobs()));
         const Exited rescued = rotate({"--new-ca", "--accept-expired", fingerprint});
         QVERIFY2(rescued.exit == 0, qPrintable(rescued.output.right(1500)));
         QVERIFY(m_flink.awaitTaskManagers(1));
         VERIFY_HAS(m_sandbox.cli({"tls", "verify"}).output, "5 listeners: 5 current.");
+        VERIFY_HAS(keytool("jm/truststore"), m_pki.sha256("root"));
+        VERIFY_HAS(keytool(m_sandbox.path("data/drey/authorities/ca-*-1.p12")), "PrivateKeyEntry");
         VERIFY_HAS(m_sandbox.cli({"tls", "rollback", rescued.json["id"].toString()}).verdict(),
                    "refused: The old certificate has expired");
     }

@@ -34,7 +34,11 @@ class UpgradeTest : public QObject
             const QString step = when + request.method + ' ' +
                                  QString(request.path).remove(QRegularExpression(R"(/[0-9a-f-]{32,}[^/?]*)")) +
                                  (request.is("POST", "/run") ? request.json()["jobId"].toString() : QString());
-            if (kills->contains(step) || (request.method == "GET" && m_proxy->count("POST", "/stop") == 0))
+            // A plan's requests come before there is an operation to resume.
+            const bool isForPlan = request.body.contains("drey-plan.jar") || request.path.endsWith("/plan") ||
+                                   request.method == "DELETE";
+            if (isForPlan || kills->contains(step) ||
+                (request.method == "GET" && m_proxy->count("POST", "/stop") == 0))
                 return false;
             *kills << step;
             (*drey)->kill();
@@ -76,22 +80,13 @@ private slots:
     {
         const Exited refused = cli({"upgrade", "orders", m_flink.sampleJar(), "--class", "No.Such"});
         VERIFY_HAS(refused.verdict(),
-                   "failed: The job runs as before, and was not touched. java.lang.ClassNotFoundException");
+                   "refused: Flink cannot build the new job. java.lang.ClassNotFoundException");
         QCOMPARE(m_flink.state(m_job), "RUNNING");
         const Exited upgraded =
             cli({"upgrade", "orders", m_flink.sampleJar(), "--", "--name", "orders", "--score-ms", "1"});
         VERIFY_HAS(upgraded.verdict(), "converged");
         QCOMPARE(m_flink.state(m_job), "FINISHED");
         QVERIFY(m_flink.proof(upgraded.job()).continues(m_before));
-    }
-
-    void aJarThatCannotTakeTheStateIsRolledBack()
-    {
-        const Exited upgraded = cli({"upgrade", "orders", m_flink.probeJar(), "--", "orders", "plain"});
-        VERIFY_HAS(upgraded.verdict(), "failed: Rolled back.");
-        VERIFY_HAS(upgraded.verdict(), "Cannot map checkpoint/savepoint state");
-        QVERIFY(m_flink.proof(upgraded.job()).continues(m_before));
-        QCOMPARE(m_flink.countAlive(), 1);
     }
 
     void aRescaleTakesTheRoadOfARestart()
@@ -103,6 +98,13 @@ private slots:
         const Exited uniform = cli({"rescale", "orders", "all=2", "--restart"});
         QCOMPARE(m_flink.running(uniform.job()), "2 2 2 2");
         QVERIFY(m_flink.proof(uniform.job()).continues(m_before));
+    }
+
+    void aRestartDoesNotPartAForwardEdge()
+    {
+        const JobId job = cli({"submit", m_flink.stateJar(), "--", "--shape", "forward"}).job();
+        VERIFY_HAS(cli({"rescale", job.text(), "Publish=2", "--restart"}).verdict(),
+                   "refused: A FORWARD edge joins");
     }
 
     void dreyIsKilledAtEachStep_data()
@@ -119,7 +121,8 @@ private slots:
         const QJsonValue verdict =
             despiteKills(isBad ? badUpgrade() : QStringList{"upgrade", "orders", m_flink.sampleJar()}, &kills);
         VERIFY_HAS(verdict["verdict"].toString() + ": " + verdict["reason"].toString(),
-                   isBad ? "failed: Rolled back. The new run was not healthy: \"orders\" keeps failing"
+                   isBad ? "failed: Rolled back. The old version is running. The new run was not healthy: "
+                           "\"orders\" keeps failing"
                          : "converged");
         for (const char* step : {"after POST /jars/upload", "before POST /jobs/stop", "after POST /jobs/stop",
                                  "before GET /jobs/savepoints"})

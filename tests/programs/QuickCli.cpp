@@ -12,7 +12,7 @@ int main(int argc, char** argv)
     drey::Pace pace;
     for (drey::Millis* wait :
          {&pace.request, &pace.runRequest, &pace.round, &pace.longestRetry, &pace.observe, &pace.sideFacts,
-          &pace.resendAfter, &pace.resendWithin, &pace.lostAfter, &pace.slotGrace, &pace.journal})
+          &pace.resendAfter, &pace.resendWithin, &pace.lostAfter, &pace.slotGrace, &pace.journal, &pace.settle})
         *wait /= speed;
     return drey::cli::run(arguments, pace);
 }

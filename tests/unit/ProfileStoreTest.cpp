@@ -115,10 +115,10 @@ private slots:
                 "version: 1\nprofiles:\n- {name: prod, url: other.example, id: " + mine.id.toUtf8() + "}\n");
         const auto added = store.importFrom(offered);
         VERIFY_OK(added);
-        QCOMPARE(added->at(0).name, "prod (2)");
-        QVERIFY(added->at(0).id != mine.id);
+        QCOMPARE(added->added.at(0).name, "prod (2)");
+        QVERIFY(added->added.at(0).id != mine.id);
         QVERIFY(store.load()->at(0) == mine);
-        QVERIFY(store.importFrom(offered)->empty());
+        QVERIFY(store.importFrom(offered)->added.empty());
     }
 
     void secretsReachNoFile()

@@ -1,4 +1,5 @@
 #include "core/recovery/RestorePoint.h"
+#include "core/operation/JarEviction.h"
 #include "core/recovery/JavaInput.h"
 #include "core/recovery/Lineage.h"
 #include "core/storage/AwsCredentials.h"
@@ -151,20 +152,47 @@ private slots:
         QCOMPARE(sandbox.textOf("1") + stepsOf(sandbox.verdictOf("1")), "converged: Done.A step\n");
     }
 
-    void keptJarsStayWithinTheirCap()
+    void theJarOfALivingJobIsNeverEvicted()
     {
-        const QTemporaryDir folder;
-        const JarStore jars(folder.filePath("jars"), 400);
-        const QString path = folder.filePath("job.jar");
+        Sandbox sandbox;
+        Workspace& workspace = sandbox.workspace();
+        const JarStore jars(sandbox.path("jars"), 400);
+        const QString path = sandbox.path("job.jar");
         QStringList digests;
-        for (const char content : "abcd") {
-            digests << *jars.keep(put(path, QByteArray(100, content)));
-            pass(15ms);
+        // From the oldest to the newest. The last has no run.
+        for (const char* state : {"RUNNING", "FAILED", "FAILED", "RESTARTING", "FINISHED", ""}) {
+            digests << *jars.keep(put(path, QByteArray(100, static_cast<char>('a' + digests.size()))));
+            QFile copy(*jars.find(digests.last(), path));
+            QVERIFY(copy.open(QFile::Append) &&
+                    copy.setFileTime(QDateTime::currentDateTime().addDays(digests.size() - 9),
+                                     QFile::FileModificationTime));
+            Run run = Run::of(JobId::generate(), Profile::local());
+            run.state = {state};
+            run.kept = KeptSpec{{}, {}, digests.last()};
+            VERIFY_OK(wait(workspace.runs().remember(run.wasSeen() ? Runs{run} : Runs())));
         }
         const QString large = *jars.keep(put(path, QByteArray(101, 'x')));
         QCOMPARE(*jars.find(large, path), path);
-        VERIFY_HAS(errorOf(jars.find(digests[0], path)), "Drey has no copy");
-        QCOMPARE(contentOf(*jars.find(digests[1], path)), QByteArray(100, 'b'));
+        wait(evictUnneededJars({&workspace.journal(), nullptr, &workspace.runs(), jars, {}}));
+        QString kept;
+        for (const QString& digest : digests)
+            kept += jars.find(digest, path) ? contentOf(*jars.find(digest, path)).left(1) : QByteArray();
+        QCOMPARE(kept, "acde");
+        VERIFY_HAS(errorOf(jars.find(digests[1], path)), "Drey has no copy");
+    }
+
+    void everyFileOfAPointIsChecked()
+    {
+        const QTemporaryDir folder;
+        QMap<QString, qint64> files;
+        for (int index = 0; index < 5100; ++index)
+            files[put(folder.filePath(u"shared/%1"_s.arg(10'000 + index)), "x")] = 1;
+        put(folder.filePath("chk-1/_metadata"), madeUpMetadata(1, files));
+        QVERIFY(QFile::remove(files.lastKey()));
+        RestorePoint point = RestorePoint::at(folder.filePath("chk-1"), {});
+        Sandbox sandbox;
+        wait(check(&point, *wait(sandbox.workspace().cluster(Profile::local().id)->storage())));
+        VERIFY_HAS(point.reason, files.lastKey() + " is missing");
     }
 
     void awsKeysAreFoundInOrder()
