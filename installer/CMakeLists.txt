@@ -11,7 +11,7 @@ install(FILES ../resources/theme/drey.svg DESTINATION "${CMAKE_INSTALL_DATAROOTD
         RENAME ${id}.svg)
 install(FILES shell/completion.bash DESTINATION "${completions}" RENAME drey)
 install(FILES shell/completion.bash DESTINATION "${completions}" RENAME drey-cli)
-install(FILES ../README.md copyright TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md copyright TYPE DOC)
 find_file(DREY_ICON_LICENCE NAMES copyright LICENSE LICENSE.md
           PATHS /usr/share/doc/bootstrap-icons "${DREY_ICON_FOLDER}/.." NO_DEFAULT_PATH
           DOC "The licence of Bootstrap Icons")
