@@ -145,7 +145,8 @@ Answer upgrade(const Invocation* call)
                         .job = found->summary.id,
                         .folder = call->value("to"),
                         .edit = *edit,
-                        .upgrade = *options};
+                        .fromCheckpoint = options->fromCheckpoint,
+                        .rollback = options->rollback};
     co_return AWAIT(carryOut(call, found->cluster, operationFor(*found->cluster, intent)));
 }
 

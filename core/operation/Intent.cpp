@@ -26,7 +26,8 @@ OperationPtr operationFor(Cluster& cluster, const Intent& intent)
     if (intent.kind == Recover)
         return std::make_shared<drey::Recover>(intent.job, intent.choice, intent.edit);
     if (intent.kind == Upgrade)
-        return std::make_shared<drey::Upgrade>(intent.job, intent.edit, intent.folder, intent.upgrade);
+        return std::make_shared<drey::Upgrade>(intent.job, intent.edit, intent.folder,
+                                               UpgradeOptions{intent.fromCheckpoint, intent.rollback});
     const SnapshotKind kind = intent.kind == Stop        ? SnapshotKind::Stop
                               : intent.kind == Savepoint ? SnapshotKind::Savepoint
                                                          : SnapshotKind::Checkpoint;

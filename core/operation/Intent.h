@@ -31,7 +31,9 @@ struct Intent {
     QString folder = {};
     RestoreChoice choice = {};
     SpecEdit edit = {};
-    UpgradeOptions upgrade = {};
+    /// For Upgrade, as in UpgradeOptions.
+    bool fromCheckpoint = false;
+    SpecEdit rollback = {};
     /// For Edit: the object as the user opened it, and as they left it.
     QJsonObject opened = {};
     QJsonObject edited = {};

@@ -237,8 +237,8 @@ Task<Result<>> JobPause::stop(OperationContext* context)
             if (entry.isStopped)
                 continue;
             if (entry.stop) {
-                const Outcome outcome =
-                    AWAIT(carryOut(context, &entry, {*entry.stop, entry.job}, Consent::ToStateLoss));
+                const Intent stop{*entry.stop, entry.job};
+                const Outcome outcome = AWAIT(carryOut(context, &entry, stop, Consent::ToStateLoss));
                 const OperationPtr step = std::exchange(entry.step, nullptr);
                 if (outcome.verdict != Verdict::Converged)
                     co_return fail(ErrorKind::Rejected,

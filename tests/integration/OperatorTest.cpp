@@ -59,6 +59,32 @@ private slots:
                  "spec:\n  job:\n    jarURI: local:///v2.jar\n    upgradeMode: savepoint\n");
     }
 
+    void overridesDoNotPartAForwardEdge()
+    {
+        m_world.operators->jarToRun = m_world.flink.stateJar();
+        const auto job = m_world.deploy("ledger", "upgradeMode: savepoint, args: [--shape, forward]");
+        m_world.operators->jarToRun.clear();
+        VERIFY_OK(job);
+        const QString vertex = wait(m_world.flink.client().job(*job))->vertices.back().id;
+        for (const QStringList& command :
+             {QStringList{"rescale", "ledger", "Publish=2"},
+              QStringList{"upgrade", "ledger", "local:///v2.jar", "-D",
+                          "pipeline.jobvertex-parallelism-overrides=" + vertex + ":2"}})
+            VERIFY_HAS(cli(command).verdict(), "refused: A FORWARD edge joins \"Balance\" and \"Publish\"");
+        QCOMPARE(field("ledger", "metadata.generation"), "1");
+    }
+
+    void aRunThatDiesAfterItsStartDoesNotConverge()
+    {
+        m_world.operators->jarToRun = m_world.flink.stateJar();
+        VERIFY_OK(m_world.plane.addPod("team-a", "brief-jm", "app: brief, component: jobmanager"));
+        const Exited applied =
+            apply(m_world.manifest("brief", "args: [--die-ms, '1500', --set, restart-strategy.type=none]"));
+        m_world.operators->jarToRun.clear();
+        VERIFY_HAS(applied.verdict(), "\"brief\" is FAILED");
+        QCOMPARE(applied.exit, 1);
+    }
+
     void stateOutlivesEveryChange()
     {
         const auto first = m_world.deploy("orders");

@@ -79,7 +79,8 @@ private slots:
         STEP(restartCluster());
         const Exited recovered = m_user->drey({"recover", job.text()});
         VERIFY_HAS(recovered.verdict(), "converged");
-        VERIFY_HAS(m_user->drey({"restore-points", job.text()}).output, "An earlier run with the same job ID");
+        VERIFY_HAS(m_user->cli({"--url", m_user->proxy.url(), "restore-points", job.text()}).output,
+                   "An earlier run with the same job ID");
         QVERIFY(m_flink.proof(recovered.job()).continues(before));
     }
 

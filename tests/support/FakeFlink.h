@@ -27,7 +27,7 @@ public:
         QString state = u"RUNNING"_s;
         std::vector<Vertex> vertices{{u"Source"_s}, {u"Enrich"_s}, {u"Sink"_s}};
         Instant runningSince = now() - 1min;
-        std::optional<Instant> started; ///< With none, it is `runningSince`.
+        std::optional<Instant> started = {}; ///< With none, it is `runningSince`.
         bool hasCheckpoint = true;
         Millis checkpointAge = 0ms;
         bool retainsCheckpoints = true;

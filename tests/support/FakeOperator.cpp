@@ -69,7 +69,8 @@ Task<JobId> FakeOperator::launch(FlinkResource resource, QString restorePath)
     spec.settings.clear();
     spec.arguments = QStringList{"--name", resource.ref.name} + spec.arguments;
     spec.restorePath = restorePath;
-    const auto jar = AWAIT(m_flink.client().uploadJar(m_flink.sampleJar(), "job.jar", {}));
+    const auto jar =
+        AWAIT(m_flink.client().uploadJar(jarToRun.isEmpty() ? m_flink.sampleJar() : jarToRun, "job.jar", {}));
     const auto job = AWAIT(m_flink.client().run(jar.value_or(QString()), JobId::generate(), spec));
     co_return job.value_or(JobId());
 }

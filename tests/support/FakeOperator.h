@@ -17,6 +17,7 @@ public:
     bool isPaused = false;
     /// While set, a rescale that it has reported as done does not reach Flink, as if the pods were slow.
     bool holdsRescale = false;
+    QString jarToRun; ///< In place of the sample job.
 
 private:
     Task<> run();

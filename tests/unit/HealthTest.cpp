@@ -114,6 +114,13 @@ private slots:
                    "Source is held back and reports no backlog");
     }
 
+    void theAdviceKeepsAForwardEdge()
+    {
+        JobVitals vitals = Model().vitals();
+        vitals.details.value->vertices[1].inputs[0].shipStrategy = "FORWARD";
+        QCOMPARE(advise(vitals, 20).changes(), Parallelisms({{"s", 4}, {"k", 4}}));
+    }
+
     void anyAdviceCanBeApplied()
     {
         QRandomGenerator random(7);

@@ -169,7 +169,7 @@ private slots:
             Run run = Run::of(JobId::generate(), Profile::local());
             run.state = {state};
             run.kept = KeptSpec{{}, {}, digests.last()};
-            VERIFY_OK(wait(workspace.runs().remember(run.wasSeen() ? Runs{run} : Runs())));
+            VERIFY_OK(wait(workspace.runs().remember(digests.size() < 6 ? Runs{run} : Runs())));
         }
         const QString large = *jars.keep(put(path, QByteArray(101, 'x')));
         QCOMPARE(*jars.find(large, path), path);

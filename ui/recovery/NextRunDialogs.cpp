@@ -123,8 +123,8 @@ Result<OperationPtr> UpgradeDialog::operation() const
          .job = ref().job,
          .folder = m_folder->isEnabled() ? m_folder->text().trimmed() : QString(),
          .edit = [entered = *spec](JobSpec& next) { next = entered; },
-         .upgrade = {m_fromCheckpoint->isChecked(),
-                     pathIn(m_oldJar).isEmpty() && arguments->isEmpty() ? SpecEdit() : rollback}});
+         .fromCheckpoint = m_fromCheckpoint->isChecked(),
+         .rollback = pathIn(m_oldJar).isEmpty() && arguments->isEmpty() ? SpecEdit() : rollback});
 }
 
 } // namespace drey::ui

@@ -3,6 +3,7 @@
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
 #include "core/kube/Json.h"
+#include "core/operation/RescaleChecks.h"
 #include "core/platform/KubeSite.h"
 
 #include <QCryptographicHash>
@@ -145,6 +146,18 @@ Task<SpecDiff> ObjectWrite::foresee(Plan* plan, PlanInput input, FlinkResource o
             u"%1 manages this resource, and may undo the change, which can restart the job again. Put the patch into Git too."_s
                 .arg(manager));
     plan->steps << diff.effect;
+    // A rescale has checked its own targets.
+    if (const Parallelisms overrides = overridesIn(next.settings());
+        goal.rescale.targets.empty() && !old.job.isEmpty() && overrides != overridesIn(old.settings())) {
+        const ClusterPtr cluster =
+            input.stores.clusterOf(input.cluster->profile().clusterIdIn(m_space, old.cluster));
+        const auto running = AWAIT(cluster->flink().job(old.job));
+        if (running)
+            checkForwardEdges(*plan, *running, overrides);
+        else
+            plan->warn("forward-edge", "Drey did not check whether the overrides part a FORWARD edge. "_L1 +
+                                           running.error().message);
+    }
 
     m_written = next;
     m_changed = diff.fields;
@@ -258,6 +271,14 @@ Task<Finding> ObjectWrite::askFlink(OperationContext* context, FlinkResource res
     if (!stats)
         co_return Finding{std::nullopt, {u"Waiting for Flink to show the job"_s, stats.error().message}};
     Finding finding = judgeJob(goal, *details, *stats);
+    // A new run can die right after its tasks have opened.
+    if (details->isFullyUp() && goal.rescale.targets.empty() && finding.outcome &&
+        finding.outcome->verdict == Verdict::Converged && m_watchedStart != details->runningSince) {
+        m_watchedStart = details->runningSince;
+        const auto info = AWAIT(cluster->flink().info());
+        AWAIT(delay(context->pace().settle + info.value_or(ClusterInfo()).refreshInterval));
+        co_return Finding{std::nullopt, {u"Watching that the tasks keep running"_s}};
+    }
     if (details->state.isFailed() || details->state.isRestarting()) {
         const auto failures = AWAIT(cluster->flink().exceptions(job, details->state));
         const QString cause =

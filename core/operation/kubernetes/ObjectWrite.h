@@ -57,6 +57,7 @@ private:
     /// These two are not journalled, so after a restart only an undoing of the whole spec is noticed.
     std::optional<FlinkResource> m_written;
     std::vector<SpecDiff::Field> m_changed;
+    std::optional<Instant> m_watchedStart; ///< Of the tasks that were seen up at an earlier look.
     int m_requests = 0;
     bool m_isAccepted = false;
     qint64 m_generation = 0;

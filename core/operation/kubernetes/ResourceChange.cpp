@@ -177,7 +177,7 @@ Task<Result<QJsonObject>> ResourceChange::patchFor(Plan* plan, PlanInput input, 
         co_return AWAIT(recovering(plan, input, resource, goal));
     if (kind == Restart)
         co_return QJsonObject{{"restartNonce", patches::nextNonce(resource, u"restartNonce"_s)}};
-    if (kind == Upgrade && (m_intent.upgrade.fromCheckpoint || m_intent.upgrade.rollback))
+    if (kind == Upgrade && (m_intent.fromCheckpoint || m_intent.rollback))
         plan->block(
             "not-supported",
             u"The operator decides where an upgrade starts and how it is rolled back. To go on from a checkpoint, set the resource's upgradeMode to last-state."_s);
