@@ -29,8 +29,8 @@ Task<Result<JarGraph>> planBothWays(ClusterPtr cluster, QString jarId, JobSpec s
     spec.settings[u"pipeline.operator-chaining.enabled"_s] = u"false"_s;
     const auto unchained = AWAIT(persist(plan));
     CO_TRY(unchained);
-    co_return JarGraph{*chained,
-                       AWAIT(offload([chained, unchained] { return operatorsOf(*chained, *unchained); }))};
+    const auto operators = AWAIT(offload([chained, unchained] { return operatorsOf(*chained, *unchained); }));
+    co_return JarGraph{*chained, operators};
 }
 
 } // namespace
