@@ -8,6 +8,27 @@
 
 namespace drey {
 
+namespace {
+
+/// Drey's records lack what happened while it was not watching, such as a colleague's rescale.
+Task<Result<Run>> withFactsOfJobManager(Run run, ClusterPtr cluster)
+{
+    const auto config = AWAIT(cluster->flink().checkpointConfig(run.job));
+    if (!config && !config.error().isAnswer())
+        co_return fail(config.error());
+    run.usesChangelog = run.usesChangelog || (config && config->usesChangelog);
+    const auto job = AWAIT(cluster->flink().job(run.job));
+    CO_TRY(job);
+    // A job that ended while it waited for slots shows no parallelism.
+    const Parallelisms last = job->parallelisms();
+    if (run.parallelisms.isEmpty() && !last.isEmpty() && std::ranges::min(last) > 0 &&
+        (!run.kept || (!run.firstParallelisms.isEmpty() && last != run.firstParallelisms)))
+        run.parallelisms = joinForwardGroups(*job, last);
+    co_return run;
+}
+
+} // namespace
+
 Recover::Recover(const OperationRecord& record)
     : m_former(record.formerJob),
       m_isPrepared(record.state["launch"].isObject()),
@@ -75,6 +96,11 @@ Task<Result<Plan>> Recover::plan(PlanInput input)
     if (plan.has(Check::Level::Blocker))
         co_return plan;
 
+    if (survey->listing(m_former) != nullptr) {
+        const auto told = AWAIT(withFactsOfJobManager(survey->run, input.cluster));
+        CO_TRY(told);
+        survey->run = *told;
+    }
     m_launch = AWAIT(nextRunOf(survey->run, m_edit, input.stores, info.value_or(ClusterInfo()), &plan));
     m_launch->expect(*survey, plan);
     RestoreChoice choice = m_choice;
@@ -87,14 +113,9 @@ Task<Result<Plan>> Recover::plan(PlanInput input)
     m_nextPoint = point.next;
     m_passedOver = point.passedOver;
     m_launch->restoreFrom(point.path);
-    Result<CheckpointConfig> config;
-    if (survey->listing(m_former) != nullptr)
-        config = AWAIT(input.cluster->flink().checkpointConfig(m_former));
-    if (!config && !config.error().isAnswer())
-        co_return fail(config.error());
     // A savepoint does not show the changelog, but the checkpoints before it do.
     m_launch->planClaim(plan, info.value_or(ClusterInfo()),
-                        survey->run.usesChangelog || point.usesChangelog || (config && config->usesChangelog) ||
+                        survey->run.usesChangelog || point.usesChangelog ||
                             std::ranges::any_of(survey->points, [&](const RestorePoint& each) {
                                 return each.job == m_former && each.usesChangelog;
                             }));

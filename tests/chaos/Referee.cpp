@@ -248,8 +248,8 @@ void Referee::checkConverged(const OperationRecord& record)
     if (m_command.first() != "rescale"_L1 || kind == "recover"_L1 || !m_command[2].startsWith("all="_L1))
         return;
     for (const Vertex& vertex : job.vertices)
-        expect(u"all=%1"_s.arg(vertex.runningTasks) == m_command[2],
-               u"a vertex runs at %1"_s.arg(vertex.runningTasks));
+        expect(u"all=%1"_s.arg(vertex.tasksUp()) == m_command[2],
+               u"a vertex runs at %1"_s.arg(vertex.tasksUp()));
 }
 
 void Referee::checkFailed(const OperationRecord& record)

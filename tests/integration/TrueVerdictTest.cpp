@@ -42,10 +42,16 @@ private slots:
         const Exited upgraded = m_user->drey({"upgrade", job.text(), m_user->jar});
         VERIFY_HAS(upgraded.verdict(), "converged");
         QCOMPARE(m_flink.running(upgraded.job()), "1 2 2");
-        VERIFY_HAS(
-            m_user->drey({"rescale", upgraded.job().text(), "Publish=3", "--allow-reordering"}).verdict(),
-            "converged");
-        QCOMPARE(m_flink.running(upgraded.job()), "1 2 3");
+        QVERIFY(m_flink.clear());
+        const Ledger colleague(m_flink);
+        const JobId recovered =
+            colleague
+                .drey({"recover", upgraded.job().text(), "--jar", colleague.jar, "--", "--shape", "forward"})
+                .job();
+        QCOMPARE(m_flink.running(recovered), "1 2 2");
+        VERIFY_HAS(colleague.drey({"rescale", recovered.text(), "Publish=3", "--allow-reordering"}).verdict(),
+                   "converged");
+        QCOMPARE(m_flink.running(recovered), "1 2 3");
     }
 
     void aCancelWithNoCheckpointNeedsConsent()
