@@ -10,8 +10,8 @@ namespace drey::test {
 
 namespace {
 
-/// At the pace of an ordinary Drey.
-constexpr Millis longestCommand = 10min;
+/// The waits of Flink's scheduler, 40 s by default, are not divided by the speed.
+constexpr Millis longestCommand = 150s;
 
 } // namespace
 
@@ -44,10 +44,10 @@ void ChaosUser::start(const QStringList& command, Mishap mishap)
     // Half of the mishaps come with a write, where they can do the most harm.
     m_requestsToMishap = m_dice.chance(50) ? 1 + m_dice.below(45) : -1;
     m_story << command.join(u' ') + (m_profile.readOnly ? u" (read-only)"_s : QString());
-    Command line = sandbox.command(u"drey-quick-cli"_s,
-                                   QStringList{QString::number(m_speed), "--profile", m_profile.name,
-                                               "--timeout", QString::number(longestCommand / m_speed / 1s)} +
-                                       command);
+    Command line =
+        sandbox.command(u"drey-quick-cli"_s, QStringList{QString::number(m_speed), "--profile", m_profile.name,
+                                                         "--timeout", QString::number(longestCommand / 1s)} +
+                                                 command);
     line.program = qEnvironmentVariable("DREY_CHAOS_CLI", line.program);
     launch(*m_processes.emplace_back().get(), line);
 }
@@ -59,7 +59,7 @@ QStringList ChaosUser::finish()
     const QObject context;
     for (const ChildProcess& process : m_processes)
         QObject::connect(process.get(), &QProcess::finished, &context, [&] { alarm.ring(); });
-    for (const Instant end = now() + longestCommand / m_speed + 30s;
+    for (const Instant end = now() + longestCommand + 30s;
          now() < end && !std::ranges::all_of(m_processes, hasEnded);)
         wait(alarm.wait(1s));
     m_striking = {};

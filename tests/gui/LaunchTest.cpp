@@ -317,8 +317,8 @@ private slots:
 
         const Proof before = proofOf(cluster("orders")->flink(), job);
         const Exited upgraded = cli({"upgrade", "orders", "local:///no/such.jar"});
-        VERIFY_HAS(upgraded.verdict(),
-                   "failed: Rolled back. The new run was not healthy: The JobManager keeps crashing");
+        VERIFY_HAS(upgraded.verdict(), "failed: Rolled back. The old version is running. The new run was not "
+                                       "healthy: The JobManager keeps crashing");
         VERIFY_HAS(upgraded.verdict(), "such.jar");
         QVERIFY(proofOf(cluster("orders")->flink(), upgraded.job()).continues(before));
         VERIFY_HAS(cli({"cancel", "orders"}).verdict(), "The cluster is deleted");
