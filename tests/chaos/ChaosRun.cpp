@@ -139,6 +139,8 @@ void ChaosRun::carryOut(const QStringList& command)
     // Two people on call may have the same idea, on one computer or on two.
     if (command.first() == "recover"_L1 && m_dice.chance(40)) {
         tell(u"recoveries at the same time"_s);
+        // The run that one verdict speaks of may have ended by the time of the other.
+        m_referee.noteInterference();
         const bool isColleague = m_dice.chance(60);
         (isColleague ? m_colleague : m_user).start(isColleague ? recoveryByColleague() : command, Mishap::None);
     }

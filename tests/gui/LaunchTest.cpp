@@ -160,6 +160,7 @@ private slots:
             settings;
         if (isApplication)
             words << "--parallelism" << "2" << "--from" << "file:///sp" << "--allow-non-restored-state"
+                  << "--allow-state-loss"
                   << "--class" << "a.Job" << "--jar" << "local:///job.jar" << "--" << arguments;
         VERIFY_HAS(cli(words).verdict(), "pending: Waiting for the JobManager to be scheduled: " + id);
 
