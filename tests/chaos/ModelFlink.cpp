@@ -17,6 +17,22 @@ bool hasEnded(const FakeFlink::Job& job)
     return JobState{job.state}.hasEnded();
 }
 
+QJsonObject planOf(const QString& name)
+{
+    QJsonArray nodes;
+    for (size_t index = 0; index < 3; ++index) {
+        QJsonArray inputs;
+        if (index > 0)
+            inputs << QJsonObject{{"id", FakeFlink::Job::vertexId(index - 1)},
+                                  {"ship_strategy", index == 1 ? "HASH" : "FORWARD"}};
+        nodes << QJsonObject{{"id", FakeFlink::Job::vertexId(index)},
+                             {"parallelism", 1},
+                             {"description", u"Step %1<br/>"_s.arg(index)},
+                             {"inputs", inputs}};
+    }
+    return {{"name", name}, {"nodes", nodes}};
+}
+
 } // namespace
 
 ModelFlink::ModelFlink(quint32 seed, const QString& stores, bool hasHighAvailability)
@@ -85,7 +101,7 @@ Task<Reply> ModelFlink::runJar(Request request)
     if (options.contains(u"--unknown"_s))
         co_return Reply::error(400, u"IllegalArgumentException: The job takes no --unknown"_s);
     if (request.path.endsWith("/plan"_L1))
-        co_return Reply();
+        co_return Reply::of(QJsonObject{{"plan", planOf(options[u"--name"_s])}});
     const Reply reply = AWAIT(FakeFlink::answer(request));
     if (reply.status != 200)
         co_return reply;

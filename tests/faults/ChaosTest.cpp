@@ -71,6 +71,8 @@ private slots:
         for (const QString& name : m_tally.keys().filter("converged"))
             converged += m_tally[name];
         QVERIFY(m_tally["runs"] < 10 || converged >= m_tally["runs"] * 3 / 2);
+        for (const QString kind : {"submit", "rescale", "stop", "cancel", "recover", "upgrade", "rotate"})
+            QVERIFY2(m_tally["runs"] < 100 || m_tally[kind + " converged"] > 0, qPrintable(kind));
     }
 };
 

@@ -78,7 +78,8 @@ int main(int argc, char** argv)
     // No test may reach the user's display or keychain.
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
-    qputenv("QTEST_FUNCTION_TIMEOUT", "600000");
+    if (!qEnvironmentVariableIsSet("QTEST_FUNCTION_TIMEOUT"))
+        qputenv("QTEST_FUNCTION_TIMEOUT", "600000");
     const QApplication application(argc, argv);
     const std::unique_ptr<QObject> test(tests().value(argv[1])());
     return QTest::qExec(test.get(), argc - 1, argv + 1);
