@@ -21,6 +21,12 @@ Task<Result<Certificate>> firstToExpireIn(StoreSource source)
 Task<> addExpiries(std::vector<Expiry>* all, ClusterPtr cluster, SecretStore* secrets)
 {
     const Profile profile = cluster->profile();
+    // The local cluster renews its certificates as it starts, so they matter only while it runs.
+    if (profile.origin == Profile::Origin::Local) {
+        const auto route = AWAIT(cluster->route());
+        if (!route)
+            co_return;
+    }
     const TlsFiles own = profile.isGroup() ? profile.tls : cluster->platform().clientFiles();
     if (profile.url.scheme() == "https"_L1 || (own != TlsFiles() && !profile.isGroup()) ||
         profile.origin == Profile::Origin::Discovered) {
