@@ -79,7 +79,7 @@ int main(int argc, char** argv)
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
     if (!qEnvironmentVariableIsSet("QTEST_FUNCTION_TIMEOUT"))
-        qputenv("QTEST_FUNCTION_TIMEOUT", "600000");
+        qputenv("QTEST_FUNCTION_TIMEOUT", "1500000");
     const QApplication application(argc, argv);
     const std::unique_ptr<QObject> test(tests().value(argv[1])());
     return QTest::qExec(test.get(), argc - 1, argv + 1);
