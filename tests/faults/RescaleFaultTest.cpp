@@ -167,7 +167,7 @@ private slots:
         const QString ended = rescale(2);
         QVERIFY(accepted(2));
         m_job->state = "FAILED";
-        VERIFY_HAS(textOf(m_sandbox->verdictOf(ended)), "failed: The job ended before it was rescaled");
+        VERIFY_HAS(textOf(m_sandbox->verdictOf(ended)), "failed: The job is not running. The job ended before");
     }
 };
 

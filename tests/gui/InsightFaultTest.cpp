@@ -51,6 +51,7 @@ private slots:
         FakeFlink::Job& unwell = flink.addJob();
         unwell.name = "=1+1";
         unwell.runningSince = now() - 3min;
+        unwell.checkpointAge = 3min;
         Profile profile;
         profile.id = randomId();
         profile.name = "prod";

@@ -59,6 +59,7 @@ private slots:
         FakeFlink first;
         FakeFlink second;
         first.addJob().name = "billing";
+        first.jobs[0].checkpointAge = 1min;
         second.addJob().state = "PONDERING";
         Window window(sandbox);
         sandbox.cluster(first.url());

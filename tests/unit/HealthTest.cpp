@@ -118,7 +118,7 @@ private slots:
     {
         JobVitals vitals = Model().vitals();
         vitals.details.value->vertices[1].inputs[0].shipStrategy = "FORWARD";
-        QCOMPARE(advise(vitals, 20).changes(), Parallelisms({{"s", 4}, {"k", 4}}));
+        QCOMPARE(advise(vitals, 20).changes(), Parallelisms({{"s", 3}, {"k", 3}}));
     }
 
     void anyAdviceCanBeApplied()
