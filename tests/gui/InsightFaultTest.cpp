@@ -48,6 +48,7 @@ private slots:
                 service.registerService("org.freedesktop.Notifications"));
         FakeFlink flink;
         flink.addJob().name = "well";
+        flink.jobs[0].checkpointAge = 70s;
         FakeFlink::Job& unwell = flink.addJob();
         unwell.name = "=1+1";
         unwell.runningSince = now() - 3min;
