@@ -1,12 +1,8 @@
 #include "core/operation/NextRun.h"
 
+#include "core/operation/SpecDiff.h"
+
 namespace drey {
-
-namespace {
-
-const QString overridesKey = u"pipeline.jobvertex-parallelism-overrides"_s;
-
-} // namespace
 
 Task<JobSpec> specOf(Run run, SecretStore* secrets)
 {
@@ -22,7 +18,7 @@ bool startAt(JobSpec& spec, const Parallelisms& parallelisms, const ClusterInfo&
 {
     if (std::ranges::count(parallelisms, parallelisms.first()) == parallelisms.size()) {
         spec.parallelism = parallelisms.first();
-        spec.settings.remove(overridesKey);
+        spec.settings.remove(parallelismOverridesKey);
         return true;
     }
     // Flink 1.18 and 2.2 take this setting from a job without an error, and without effect.
@@ -31,7 +27,7 @@ bool startAt(JobSpec& spec, const Parallelisms& parallelisms, const ClusterInfo&
     QStringList entries;
     for (const auto& [vertex, parallelism] : parallelisms.asKeyValueRange())
         entries << u"%1:%2"_s.arg(vertex).arg(parallelism);
-    spec.settings[overridesKey] = entries.join(u',');
+    spec.settings[parallelismOverridesKey] = entries.join(u',');
     return true;
 }
 
@@ -62,8 +58,9 @@ Task<JobLaunch> nextRunOf(Run former, SpecEdit edit, Stores stores, ClusterInfo 
                        spec.settings[flinkVersionKey], flinkVersionKey));
     if (info.version.isEmpty())
         info.version = spec.settings.value(flinkVersionKey);
-    const bool keepsParallelism = spec.parallelism == kept.parallelism &&
-                                  spec.settings.value(overridesKey) == kept.settings.value(overridesKey);
+    const bool keepsParallelism =
+        spec.parallelism == kept.parallelism &&
+        spec.settings.value(parallelismOverridesKey) == kept.settings.value(parallelismOverridesKey);
     Parallelisms wanted = keepsParallelism ? former.parallelisms : Parallelisms();
     if (!wanted.isEmpty()) {
         const bool startsThere = startAt(spec, wanted, info);
