@@ -16,7 +16,7 @@ class OneRunTest : public QObject
         m_user->killAt({"upgrade", job.text(), m_user->jar},
                        [](const Request& request) { return request.is("POST", "/stop"); });
         m_flink.awaitState(job, "FINISHED");
-        return wait(m_flink.client().checkpoints(job))->latestSavepoint.value_or(Checkpoint()).path;
+        return m_flink.awaitSavepoint(job);
     }
 
 private slots:

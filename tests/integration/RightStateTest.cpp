@@ -167,8 +167,7 @@ private slots:
         stop.body = {"application/json", R"({"formatType": "NATIVE"})", {}, {}};
         VERIFY_OK(wait((*wait(m_user->cluster(m_flink.url())->route()))->send(stop)));
         QVERIFY(m_flink.awaitState(first, "FINISHED"));
-        spec.restorePath =
-            wait(m_flink.client().checkpoints(first))->latestSavepoint.value_or(Checkpoint()).path;
+        spec.restorePath = m_flink.awaitSavepoint(first);
         spec.setClaimMode(ClaimMode::Claim);
         const JobId claiming = m_flink.runOutside(spec);
         QVERIFY(m_flink.proof(claiming).restored > 0);

@@ -90,6 +90,18 @@ QString RealFlink::latestCheckpoint(const JobId& job)
         .path;
 }
 
+QString RealFlink::awaitSavepoint(const JobId& job)
+{
+    std::optional<Checkpoint> savepoint;
+    eventually(
+        [&] {
+            savepoint = wait(m_client.checkpoints(job)).value_or(CheckpointStats()).latestSavepoint;
+            return savepoint.has_value();
+        },
+        60s);
+    return savepoint.value_or(Checkpoint()).path;
+}
+
 QString RealFlink::running(const JobId& job)
 {
     QStringList counts;

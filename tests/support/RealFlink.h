@@ -51,6 +51,8 @@ public:
     /// Empty where Flink reports none.
     QString restoredPath(const JobId& job);
     QString latestCheckpoint(const JobId& job);
+    /// Flink's statistics name a savepoint only some time after the job has stopped with it.
+    QString awaitSavepoint(const JobId& job);
     qsizetype countJobs(const QString& name);
     /// Waits for a checkpoint that starts after this call.
     bool awaitCheckpoint(const JobId& job);
