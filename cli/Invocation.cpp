@@ -60,8 +60,10 @@ Task<Result<ClusterPtr>> Invocation::namedProfile() const
                        u"--namespace goes with --context. A profile names its own namespaces."_s);
     if (has("ca") && !has("url"))
         co_return fail(ErrorKind::BadInput, u"--ca goes with --url. A profile names its own CA file."_s);
-    if (has("context"))
+    if (has("context")) {
+        AWAIT(m_workspace.loadProfiles());
         co_return m_workspace.clusterInContext(value("context"), value("namespace"));
+    }
     if (has("url"))
         co_return m_workspace.clusterAt(value("url"), value("ca"));
     const auto loaded = AWAIT(m_workspace.loadProfiles());

@@ -69,6 +69,9 @@ Answer listJobs(const Invocation* call)
             item["source"] = found.isHearsay ? u"operator"_s : u"flink"_s;
             name += u"  (%1/%2%3)"_s.arg(found.space, found.resource,
                                          found.isHearsay ? u", as its operator says"_s : QString());
+            const QString drift = AWAIT(describeDrift(found));
+            item["drift"] = drift;
+            name += drift.isEmpty() ? QString() : "  "_L1 + drift;
         }
         items << item;
         rows << QStringList{job.id.text(), job.state.name, job.started ? formatTime(*job.started) : u"-"_s,

@@ -1,7 +1,9 @@
 #include "cli/Commands.h"
 
 #include "cli/Output.h"
+#include "core/kube/KubectlApply.h"
 #include "core/operation/kubernetes/ApplyManifests.h"
+#include "core/operators/SpecDiff.h"
 #include "core/platform/KubeSite.h"
 
 #include <QJsonArray>
@@ -17,13 +19,13 @@ Result<Resources> resourcesIn(const QString& path)
     const auto documents = readYaml(path);
     TRY(documents);
     Resources resources;
-    for (const YamlDocument& document : *documents) {
+    for (const YamlDocument& document : withListsExpanded(*documents)) {
         const auto type = resourceTypeOf(document.json);
         if (type && !document.json["spec"].isObject())
             return fail(ErrorKind::BadInput, u"%1: Line %2: the %3 has no spec."_s.arg(
                                                  path, QString::number(document.line), nameOf(*type)));
         if (type)
-            resources.emplace_back(*type, document.json);
+            resources.emplace_back(*type, withoutNulls(document.json));
     }
     if (resources.empty())
         return fail(ErrorKind::BadInput,

@@ -104,8 +104,8 @@ Task<Result<OperationRecords>> recordsOf(const Invocation* call)
     CO_TRY(read);
     OperationRecords records;
     for (const OperationStatus* status : call->workspace().operations().all()) {
-        if (!only || (only->isGroup() && status->record.clusterUrl.startsWith(only->url.toString() + u'/')) ||
-            status->record.isOn(only->id, only->url.toString()))
+        if (const ClusterKey key = status->record.cluster();
+            !only || (only->isGroup() && key.isIn(only->key())) || key.isSameAs(only->key()))
             records.push_back(status->record);
     }
     co_return records;
@@ -196,7 +196,7 @@ Answer resumeOperations(const Invocation* call)
     for (OperationRecord& record : *records) {
         if (!call->workspace().clusterOf(record)) {
             record.reason =
-                u"Its profile was removed, so it cannot be followed. End it with: drey-cli operations abandon "_s +
+                u"Its profile was removed, or leads to another API server, so it cannot be followed. End it with: drey-cli operations abandon "_s +
                 record.id.left(8);
         } else if (!call->has("plan")) {
             printers.emplace_back(runner, record.id);

@@ -5,7 +5,7 @@ target_link_libraries(drey-quick-cli PRIVATE drey_cli)
 
 # One program holds every test class, which saves linking. CTest runs each class in a process of its own.
 file(GLOB tests CONFIGURE_DEPENDS unit/*Test.cpp faults/*Test.cpp integration/*Test.cpp gui/*Test.cpp)
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp bench/*.cpp chaos/*.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp bench/*.cpp chaos/*.cpp soak/*.cpp)
 add_executable(drey-tests ${tests} ${support})
 add_dependencies(drey-tests drey drey-cli drey-quick-cli)
 target_link_libraries(drey-tests PRIVATE drey_ui Qt6::Test OpenSSL::SSL)
@@ -21,4 +21,4 @@ foreach(file IN LISTS tests)
     set_tests_properties(${group}.${name} PROPERTIES LABELS ${group} TIMEOUT 1500)
 endforeach()
 # The longest start first, so that neither core waits for one at the end.
-set_tests_properties(gui.LaunchTest gui.InsightTest integration.RotationTest PROPERTIES COST 1000)
+set_tests_properties(integration.ApacheOperatorTest gui.LaunchTest gui.InsightTest integration.RotationTest PROPERTIES COST 1000)

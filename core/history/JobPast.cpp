@@ -33,7 +33,7 @@ Task<Result<JobPast>> readEvents(Workspace* workspace, Profile cluster, JobId jo
                              });
     QSet<QString> listed;
     for (const JobId& run : past.runs) {
-        const auto records = AWAIT(workspace->journal().onJob(run, cluster.id, cluster.url.toString()));
+        const auto records = AWAIT(workspace->journal().onJob(run, cluster.key()));
         CO_TRY(records);
         for (const OperationRecord& record : *records) {
             if (record.requestedAt >= from && record.requestedAt <= to && !listed.contains(record.id))

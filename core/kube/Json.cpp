@@ -3,7 +3,9 @@
 #include "core/base/Redaction.h"
 #include "core/base/Result.h"
 
+#include <QCryptographicHash>
 #include <QJsonArray>
+#include <QJsonDocument>
 
 namespace drey {
 
@@ -118,6 +120,13 @@ QJsonObject configurationPatch(const QJsonObject& configuration, const QString& 
     if (patch.isEmpty() || configuration.contains(key))
         patch[key] = value;
     return patch;
+}
+
+QString digestOf(const QJsonObject& json)
+{
+    return QString::fromLatin1(
+        QCryptographicHash::hash(QJsonDocument(json).toJson(QJsonDocument::Compact), QCryptographicHash::Sha256)
+            .toHex());
 }
 
 QJsonValue maskJson(const QJsonValue& json, const QString& key)

@@ -30,5 +30,7 @@ QJsonObject configurationPatch(const QJsonObject& configuration, const QString& 
 
 /// With the values that look like secrets masked.
 QJsonValue maskJson(const QJsonValue& json, const QString& key = {});
+/// SHA-256, in hex.
+QString digestOf(const QJsonObject& json);
 
 } // namespace drey

@@ -82,6 +82,25 @@ Error errorOf(const HttpResponse& response, const QUrl& server)
     return {response.status == 409 ? ErrorKind::Conflict : ErrorKind::Rejected, message};
 }
 
+/// Whether kubectl would refresh this token before it used it.
+bool hasExpired(const QByteArray& token)
+{
+    const auto claims = QJsonDocument::fromJson(
+        QByteArray::fromBase64(token.split('.').value(1), QByteArray::Base64UrlEncoding));
+    return token.isEmpty() ||
+           (claims["exp"].isDouble() && fromEpochMs(claims["exp"].toInteger() * 1000) <= now());
+}
+
+/// How long to wait before a read is sent again; none if it is not.
+std::optional<Millis> pauseAfter(const HttpResponse& response, int retries, const Pace& pace)
+{
+    constexpr int mostRetries = 4;
+    const Millis asked = std::chrono::seconds(response.header("Retry-After").toInt());
+    if ((response.status != 429 && response.status < 500) || retries == mostRetries || asked > 3 * pace.request)
+        return std::nullopt;
+    return std::max(asked, pace.observe / 4 * (1 << retries));
+}
+
 struct Material {
     QByteArray authority, certificate, key, token;
 };
@@ -138,8 +157,17 @@ Task<Result<>> KubeClient::renew()
     CO_TRY(context);
     m_context = *context;
     const KubeAccess access = *context->access;
+    if (!m_server.isEmpty() && access.server.toString() != m_server)
+        co_return fail(ErrorKind::Unavailable,
+                       u"The context \"%1\" now names the API server %2, and no longer %3."_s.arg(
+                           singleLine(m_contextName, 100), access.server.toString(), m_server));
     auto material = AWAIT(offload([access] { return readMaterial(access); }));
     CO_TRY(material);
+    if (access.isOidc && hasExpired(material->token))
+        co_return fail(
+            ErrorKind::Unauthorized,
+            u"The kubeconfig's oidc token has expired, and Drey does not write to that file. Run \"kubectl --context %1 version\" to refresh it, or change to an exec plugin such as kubelogin."_s
+                .arg(singleLine(m_contextName, 100)));
     Instant holdsUntil = now() + filesStayFresh;
     if (access.exec) {
         const auto given = AWAIT(runExecPlugin(*access.exec, m_pace.runRequest,
@@ -151,7 +179,7 @@ Task<Result<>> KubeClient::renew()
                      given->key.isEmpty() ? material->key : given->key, given->token};
         holdsUntil = given->expiry ? std::max(*given->expiry - 10s, now() + m_pace.round) : Instant::max();
     }
-    Endpoint endpoint{access.server, access.headers, {}, access.proxy, access.serverName};
+    Endpoint endpoint{access.server, access.headers, {}, access.proxy, access.serverName, true};
     const QByteArray token = material->token.trimmed();
     const auto sendable = checkHeader(u"Authorization"_s, QString::fromUtf8(token));
     CO_TRY(sendable);
@@ -204,6 +232,21 @@ void KubeClient::distrustCredentials(const std::shared_ptr<HttpClient>& used)
         m_renewAt = {};
 }
 
+Task<Result<HttpResponse>> KubeClient::exchange(HttpRequest request)
+{
+    for (bool mayRetry = true;; mayRetry = false) {
+        const auto client = AWAIT(connection());
+        CO_TRY(client);
+        auto response = AWAIT((*client)->send(request));
+        // A request that was not authenticated did nothing, so it may go again.
+        const bool isRefused = response && response->status == 401;
+        if (isRefused)
+            distrustCredentials(*client);
+        if (!isRefused || !mayRetry || m_renewAt != Instant())
+            co_return response;
+    }
+}
+
 Task<Result<QJsonObject>> KubeClient::send(KubeRequest request)
 {
     HttpRequest http;
@@ -212,21 +255,20 @@ Task<Result<QJsonObject>> KubeClient::send(KubeRequest request)
     http.deadline = 3 * m_pace.request;
     http.replyLimit = 256 << 20;
     http.body = {request.contentType, QJsonDocument(request.body).toJson(QJsonDocument::Compact), {}, {}};
-    for (bool mayRetry = true;; mayRetry = false) {
-        const auto client = AWAIT(connection());
-        CO_TRY(client);
-        const auto response = AWAIT((*client)->send(http));
+    const bool isRead = request.method == "GET" || request.path.endsWith("accessreviews"_L1);
+    for (int retries = 0;; ++retries) {
+        const auto response = AWAIT(exchange(http));
         CO_TRY(response);
-        // A request that was not authenticated did nothing, so it may go again.
-        if (response->status == 401)
-            distrustCredentials(*client);
-        if (response->status == 401 && mayRetry && m_renewAt == Instant())
+        if (const auto pause = isRead ? pauseAfter(*response, retries, m_pace) : std::nullopt) {
+            AWAIT(delay(*pause));
             continue;
-        co_return AWAIT(offload([reply = *response, server = (*client)->base()]() -> Result<QJsonObject> {
-            const QJsonDocument json =
-                reply.isSuccess() ? QJsonDocument::fromJson(reply.body) : QJsonDocument();
-            return json.isObject() ? Result<QJsonObject>(json.object()) : fail(errorOf(reply, server));
-        }));
+        }
+        co_return AWAIT(
+            offload([reply = *response, server = m_context->access->server]() -> Result<QJsonObject> {
+                const QJsonDocument json =
+                    reply.isSuccess() ? QJsonDocument::fromJson(reply.body) : QJsonDocument();
+                return json.isObject() ? Result<QJsonObject>(json.object()) : fail(errorOf(reply, server));
+            }));
     }
 }
 

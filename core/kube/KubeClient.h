@@ -44,8 +44,12 @@ class KubeClient : public QObject
     Q_OBJECT
 
 public:
-    KubeClient(QString kubeconfig, QString context, Pace pace)
-        : m_kubeconfig(std::move(kubeconfig)), m_contextName(std::move(context)), m_pace(pace)
+    /// With a `server`, it refuses to go on once the context names another.
+    KubeClient(QString kubeconfig, QString context, Pace pace, QString server = {})
+        : m_kubeconfig(std::move(kubeconfig)),
+          m_contextName(std::move(context)),
+          m_server(std::move(server)),
+          m_pace(pace)
     {}
 
     /// With credentials that hold now. Each change of them gives a new client.
@@ -57,6 +61,7 @@ public:
     }
     [[nodiscard]] const Pace& pace() const { return m_pace; }
 
+    /// A read that is answered with 429 or a server error is sent again a few times.
     Task<Result<QJsonObject>> send(KubeRequest request);
     Task<Result<QJsonObject>> get(const QString& path) { return send({"GET", path}); }
     /// Passes on each line of a long answer. It has a connection of its own, and ends if it is silent for too
@@ -71,10 +76,12 @@ signals:
 
 private:
     Task<Result<>> renew();
+    Task<Result<HttpResponse>> exchange(HttpRequest request);
     void distrustCredentials(const std::shared_ptr<HttpClient>& used);
 
     QString m_kubeconfig;
     QString m_contextName;
+    QString m_server;
     Pace m_pace;
     std::optional<KubeContext> m_context;
     QByteArray m_identity; ///< A digest of what the present client was made from.

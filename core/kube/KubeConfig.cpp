@@ -4,6 +4,7 @@
 #include "core/base/Format.h"
 #include "core/kube/Json.h"
 #include "core/kube/Yaml.h"
+#include "core/net/GoProxy.h"
 #include "core/net/Url.h"
 
 #include <QDir>
@@ -66,15 +67,15 @@ Result<> takeCluster(KubeAccess& access, const Entry& cluster)
     access.authority = *authority;
     access.skipsVerification = cluster.text("insecure-skip-tls-verify") == "true"_L1;
     access.serverName = cluster.text("tls-server-name");
-    access.proxy = QUrl(cluster.text("proxy-url"));
+
     if (access.skipsVerification && !authority->isEmpty())
         return fail(ErrorKind::BadInput,
                     u"A certificate authority is set beside insecure-skip-tls-verify. Keep one."_s);
-    if (!cluster.text("proxy-url").isEmpty() && access.proxy.scheme() != "http"_L1 &&
-        access.proxy.scheme() != "socks5"_L1)
-        return fail(ErrorKind::Unsupported, u"proxy-url must start with http:// or socks5://."_s);
-    if (!access.proxy.isEmpty())
-        access.proxy.setPort(access.proxy.port(access.proxy.scheme() == "http"_L1 ? 80 : 1080));
+    const auto proxy = cluster.text("proxy-url").isEmpty()
+                           ? goProxyFor(*url, QProcessEnvironment::systemEnvironment())
+                           : parseGoProxy(cluster.text("proxy-url"), u"proxy-url"_s);
+    TRY(proxy);
+    access.proxy = *proxy;
     return {};
 }
 
@@ -112,13 +113,16 @@ Result<> takeUser(KubeAccess& access, const Entry& user, const Entry& cluster)
     access.certificate = *certificate;
     access.key = *key;
     access.token = {user.text("token").toUtf8(), user.path("tokenFile")};
+    access.isOidc = user.fields["auth-provider"]["name"] == "oidc"_L1 && access.token.isEmpty();
     if (user.fields["auth-provider"].isObject() && access.token.isEmpty())
         access.token.content = textAt(user.fields, u"auth-provider.config.id-token"_s).toUtf8();
-    if (user.fields["auth-provider"].isObject() && access.token.isEmpty())
+    if (user.fields["auth-provider"].isObject() && access.token.isEmpty() && !access.isOidc)
         return fail(
             ErrorKind::Unsupported,
             u"The user has an auth-provider, which kubectl has dropped. Use the provider's exec plugin."_s);
-    if (user.fields["exec"].isObject() && access.token.isEmpty())
+    // As with kubectl, a plugin is run only for a user with no other credentials.
+    if (user.fields["exec"].isObject() && access.token.isEmpty() && user.text("username").isEmpty() &&
+        (access.certificate.isEmpty() || access.key.isEmpty()))
         access.exec = pluginOf({user.fields["exec"], user.folder}, cluster, access);
     if (!user.text("username").isEmpty())
         access.headers.emplace_back(
@@ -187,6 +191,16 @@ Result<std::vector<KubeContext>> readKubeConfig(const QString& paths)
                             context.text("namespace").isEmpty() ? u"default"_s : context.text("namespace"),
                             name == merged.current, accessOf(context, merged)});
     return contexts;
+}
+
+QMap<QString, QString> serversIn(const QString& paths)
+{
+    QMap<QString, QString> servers;
+    for (const KubeContext& context : readKubeConfig(paths).value_or(std::vector<KubeContext>())) {
+        if (context.access)
+            servers[context.name] = context.access->server.toString();
+    }
+    return servers;
 }
 
 Result<KubeContext> findKubeContext(const QString& paths, const QString& name)

@@ -36,6 +36,7 @@ struct KubeAccess {
     QString serverName;
     QUrl proxy;
     KubeData token;
+    bool isOidc = false; ///< The token is one that kubectl refreshes.
     KubeData certificate;
     KubeData key;
     std::optional<ExecPlugin> exec;
@@ -54,5 +55,7 @@ struct KubeContext {
 /// reads, and runs no plugin. Blocks.
 Result<std::vector<KubeContext>> readKubeConfig(const QString& paths);
 Result<KubeContext> findKubeContext(const QString& paths, const QString& name);
+/// The API server of each context that can be used, by the context's name.
+QMap<QString, QString> serversIn(const QString& paths);
 
 } // namespace drey

@@ -31,6 +31,65 @@ void addSecrets(Pod& pod, const QJsonValue& mount, const QJsonArray& volumes)
     }
 }
 
+void addStatus(Pod& pod, const QJsonValue& status)
+{
+    const auto container = std::ranges::find(pod.containers, status["name"].toString(), &Pod::Container::name);
+    if (container == pod.containers.end())
+        return;
+    const QJsonValue present = status["state"];
+    const QJsonValue ended =
+        present["terminated"].isObject() ? present["terminated"] : status["lastState"]["terminated"];
+    container->isRunning = present["running"].isObject();
+    container->state = container->isRunning
+                           ? u"Running"_s
+                           : present["waiting"]["reason"].toString(present["terminated"]["reason"].toString());
+    container->restarts = status["restartCount"].toInt();
+    container->isCrashed = !container->isRunning && ended["exitCode"].toInt() != 0;
+    container->endedInPrevious = !present["terminated"].isObject();
+    pod.restarts += container->restarts;
+    pod.waitingMessage = scrub(present["waiting"]["message"].toString(pod.waitingMessage));
+    if (ended.isObject())
+        container->lastTermination =
+            u"%1 (%2)"_s.arg(ended["reason"].toString(u"Ended"_s), QString::number(ended["exitCode"].toInt()));
+    if (ended.isObject() && (!container->isInit || ended["exitCode"].toInt() != 0)) {
+        pod.lastTermination = container->lastTermination;
+        pod.terminationMessage = scrub(ended["message"].toString());
+    }
+    if (container->isInit)
+        return;
+    pod.isReady = pod.isReady && status["ready"].toBool();
+    if (container == pod.containers.begin())
+        pod.isRunning = pod.isRunning && container->isRunning;
+    if (!container->isRunning && !container->state.isEmpty())
+        pod.status = container->state;
+}
+
+void addContainers(Pod& pod, const QJsonValue& spec)
+{
+    QHash<QString, QString> lasting;
+    for (const QJsonValue volume : spec["volumes"].toArray()) {
+        if (!volume["emptyDir"].isObject() && !volume["configMap"].isObject() && !volume["secret"].isObject() &&
+            !volume["projected"].isObject())
+            lasting[volume["name"].toString()] = volume["persistentVolumeClaim"]["claimName"].toString();
+    }
+    for (const QJsonValue container : spec["containers"].toArray()) {
+        const QString name = container["name"].toString();
+        const bool isMain = name == "flink-main-container"_L1 || pod.containers.empty();
+        pod.containers.insert(isMain ? pod.containers.begin() : pod.containers.end(), {name});
+        if (isMain)
+            pod.secrets.clear();
+        for (const QJsonValue mount : container["volumeMounts"].toArray()) {
+            if (isMain)
+                addSecrets(pod, mount, spec["volumes"].toArray());
+            if (const QString volume = mount["name"].toString(); lasting.contains(volume))
+                pod.mounts.push_back(
+                    {name, mount["mountPath"].toString(), lasting[volume], mount["subPath"].toString()});
+        }
+    }
+    for (const QJsonValue container : spec["initContainers"].toArray())
+        pod.containers.push_back({container["name"].toString(), true});
+}
+
 } // namespace
 
 std::optional<Instant> kubeTime(const QJsonValue& json)
@@ -49,6 +108,7 @@ Pod Pod::from(const QJsonValue& json)
     pod.status = state["reason"].toString(state["phase"].toString());
     pod.isRunning = state["phase"] == "Running"_L1 && !isLeaving;
     pod.isReady = pod.isRunning;
+    pod.hasFailed = state["phase"] == "Failed"_L1;
     pod.address = state["podIP"].toString();
     pod.created = kubeTime(json["metadata"]["creationTimestamp"]);
     pod.isScheduled = !json["spec"]["nodeName"].toString().isEmpty();
@@ -56,48 +116,30 @@ Pod Pod::from(const QJsonValue& json)
         if (condition["type"] == "PodScheduled"_L1)
             pod.waitingMessage = condition["message"].toString();
     }
-    for (const QJsonValue container : state["containerStatuses"].toArray()) {
-        pod.waitingMessage = scrub(container["state"]["waiting"]["message"].toString(pod.waitingMessage));
-        const QJsonValue present = container["state"];
-        const QJsonValue ended =
-            present["terminated"].isObject() ? present["terminated"] : container["lastState"]["terminated"];
-        pod.restarts += container["restartCount"].toInt();
-        if (container["name"] == "flink-main-container"_L1) {
-            pod.crashes = container["restartCount"].toInt();
-            pod.isCrashed = ended.isObject() && !present["running"].isObject();
-        }
-        pod.isReady = pod.isReady && container["ready"].toBool();
-        pod.isRunning = pod.isRunning && !present["waiting"].isObject();
-        pod.status =
-            present["waiting"]["reason"].toString(present["terminated"]["reason"].toString(pod.status));
-        if (ended.isObject()) {
-            pod.lastTermination = u"%1 (%2)"_s.arg(ended["reason"].toString(u"Ended"_s),
-                                                   QString::number(ended["exitCode"].toInt()));
-            pod.terminationMessage = scrub(ended["message"].toString());
-        }
+    addContainers(pod, json["spec"]);
+    for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+        for (const QJsonValue status : state[QLatin1StringView(list)].toArray())
+            addStatus(pod, status);
     }
+    if (const Container leading = pod.leadingContainer(); leading.isInit)
+        pod.status = "Init:"_L1 + leading.state;
     pod.status = isLeaving ? u"Terminating"_s : pod.status;
-
-    QHash<QString, QString> lasting;
-    for (const QJsonValue volume : json["spec"]["volumes"].toArray()) {
-        if (!volume["emptyDir"].isObject() && !volume["configMap"].isObject() && !volume["secret"].isObject() &&
-            !volume["projected"].isObject())
-            lasting[volume["name"].toString()] = volume["persistentVolumeClaim"]["claimName"].toString();
-    }
-    for (const QJsonValue container : json["spec"]["containers"].toArray()) {
-        const QString name = container["name"].toString();
-        pod.containers.insert(name == "flink-main-container"_L1 ? 0 : pod.containers.size(), name);
-        if (pod.containers.front() == name)
-            pod.secrets.clear();
-        for (const QJsonValue mount : container["volumeMounts"].toArray()) {
-            if (pod.containers.front() == name)
-                addSecrets(pod, mount, json["spec"]["volumes"].toArray());
-            if (const QString volume = mount["name"].toString(); lasting.contains(volume))
-                pod.mounts.push_back(
-                    {name, mount["mountPath"].toString(), lasting[volume], mount["subPath"].toString()});
-        }
-    }
     return pod;
+}
+
+Pod::Container Pod::leadingContainer() const
+{
+    if (containers.empty())
+        return {};
+    // An init container may also be a sidecar, which runs on beside Flink.
+    const bool hasBegun = containers.front().isRunning || !containers.front().lastTermination.isEmpty();
+    auto awaited =
+        std::ranges::find_if(containers, [](const Container& each) { return each.isInit && each.isCrashed; });
+    if (awaited == containers.end())
+        awaited = std::ranges::find_if(containers, [](const Container& each) {
+            return each.isInit && !each.state.isEmpty() && each.state != "Completed"_L1;
+        });
+    return hasBegun || awaited == containers.end() ? containers.front() : *awaited;
 }
 
 std::optional<Pod::SecretFile> Pod::secretAt(const QString& path) const

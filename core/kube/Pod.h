@@ -17,6 +17,20 @@ struct Pod {
         QString subPath;
     };
 
+    struct Container {
+        QString name;
+        bool isInit = false;
+        /// "Running", or why it waits or has ended.
+        QString state = {};
+        int restarts = 0;
+        bool isRunning = false;
+        /// It has ended with an error, and has not been started again.
+        bool isCrashed = false;
+        /// The log that tells of that end is the previous container's.
+        bool endedInPrevious = false;
+        QString lastTermination = {};
+    };
+
     struct SecretFile {
         QString secret;
         QString key;
@@ -34,28 +48,28 @@ struct Pod {
     QString component;
     /// As kubectl shows it: the phase, or why a container waits or has ended.
     QString status;
-    bool isRunning = false;
+    bool isRunning = false; ///< Flink's own container is, whatever its sidecars do.
     bool isReady = false;
     bool isScheduled = false;
+    bool hasFailed = false;
     /// What the scheduler or the node says of the wait.
     QString waitingMessage;
     int restarts = 0;
-    /// Of Flink's own container: its restarts, and whether it is down between two of them.
-    int crashes = 0;
-    bool isCrashed = false;
     /// "OOMKilled (137)", for the container that ended last.
     QString lastTermination;
     /// What that container said as it ended.
     QString terminationMessage;
     QString address;
     std::optional<Instant> created;
-    QStringList containers;    ///< Flink's own comes first.
-    std::vector<Mount> mounts; ///< Of volumes that outlive the pod.
+    std::vector<Container> containers; ///< Flink's own comes first, and init containers last.
+    std::vector<Mount> mounts;         ///< Of volumes that outlive the pod.
 
     std::vector<SecretMount> secrets;
 
     /// From a pod or a pod template.
     static Pod from(const QJsonValue& json);
+    /// The init container that the pod waits for, or else Flink's own.
+    [[nodiscard]] Container leadingContainer() const;
     /// Where a file of Flink's container comes from, if from a Secret.
     [[nodiscard]] std::optional<SecretFile> secretAt(const QString& path) const;
 };

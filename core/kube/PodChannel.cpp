@@ -37,10 +37,11 @@ void openChannel(QWebSocket& socket, const Endpoint& server, const QString& path
     QObject::connect(&socket, &QWebSocket::sslErrors, &socket,
                      [&socket, name = server.peerName](const QList<QSslError>& errors) {
                          const auto isExpected = [&](const QSslError& error) {
-                             return error.error() == QSslError::HostNameMismatch &&
-                                    isFor(error.certificate(), name);
+                             return isTrustedIntermediate(error) ||
+                                    (error.error() == QSslError::HostNameMismatch && !name.isEmpty() &&
+                                     isFor(error.certificate(), name));
                          };
-                         if (!name.isEmpty() && std::ranges::all_of(errors, isExpected))
+                         if (std::ranges::all_of(errors, isExpected))
                              socket.ignoreSslErrors();
                      });
     QWebSocketHandshakeOptions options;

@@ -17,8 +17,10 @@ constexpr qint64 mostQueued = 1 << 20;
 
 } // namespace
 
-Tunnel::Tunnel(Endpoint server, const QString& path, int port)
-    : m_server(std::move(server)), m_path(path + u"/portforward?ports=%1"_s.arg(port))
+Tunnel::Tunnel(Endpoint server, const QString& space, const QString& pod, int port)
+    : m_server(std::move(server)),
+      m_space(space),
+      m_path(podKind.path(space, pod) + u"/portforward?ports=%1"_s.arg(port))
 {
     setProxy(QNetworkProxy::NoProxy);
     if (!listen(QHostAddress::LocalHost))
@@ -61,8 +63,12 @@ void Tunnel::carry(QTcpSocket* near)
     const auto opened = std::make_shared<bool>(false);
     connect(far, &QWebSocket::connected, near, [opened] { *opened = true; });
     connect(far, qOverload<QAbstractSocket::SocketError>(&QWebSocket::error), near, [this, near, far, opened] {
+        // Qt gives the status of a refused handshake only in its message.
+        const bool isForbidden = far->errorString().contains(": 403"_L1);
         if (!*opened)
-            m_failure = singleLine(far->errorString());
+            m_failure = isForbidden
+                            ? missingRight(u"get and create"_s, {u"v1"_s, u"pods/portforward"_s}, m_space)
+                            : singleLine(far->errorString());
         near->disconnectFromHost();
     });
     connect(far, &QWebSocket::disconnected, near, &QTcpSocket::disconnectFromHost);

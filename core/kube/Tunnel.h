@@ -11,8 +11,7 @@ namespace drey {
 class Tunnel : public QTcpServer
 {
 public:
-    /// `path` is that of the pod.
-    Tunnel(Endpoint server, const QString& path, int port);
+    Tunnel(Endpoint server, const QString& space, const QString& pod, int port);
 
     /// For connections from now on, when the credentials have changed.
     void setServer(Endpoint server) { m_server = std::move(server); }
@@ -23,6 +22,7 @@ private:
     void carry(QTcpSocket* near);
 
     Endpoint m_server;
+    QString m_space;
     QString m_path;
     QString m_failure;
 };

@@ -10,6 +10,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <QJsonDocument>
 #include <cmath>
 
 namespace drey {
@@ -126,6 +127,43 @@ private:
     qint64 m_spent = 0;
 };
 
+int depthOf(const QJsonValue& json)
+{
+    int below = -1;
+    for (const QJsonValue item : json.toArray())
+        below = std::max(below, depthOf(item));
+    for (const QJsonValue item : json.toObject())
+        below = std::max(below, depthOf(item));
+    return below + 1;
+}
+
+/// JSON is not all YAML: it may have tabs, escaped surrogates, and one object right after another.
+Result<YamlDocuments> parseJsonStream(const QByteArray& text)
+{
+    YamlDocuments documents;
+    int line = 1;
+    for (QByteArrayView rest = text; !rest.isEmpty();) {
+        QJsonParseError fault;
+        QJsonDocument::fromJson(QByteArray::fromRawData(rest.data(), rest.size()), &fault);
+        const QByteArrayView first =
+            fault.error == QJsonParseError::GarbageAtEnd ? rest.first(fault.offset) : rest;
+        const QJsonDocument json = QJsonDocument::fromJson(QByteArray::fromRawData(first.data(), first.size()));
+        if (!json.isObject())
+            return fail(ErrorKind::BadInput,
+                        u"Line %1: this is not a JSON object: %2. Correct it there or just before."_s.arg(
+                            QString::number(
+                                line + rest.first(std::min<qsizetype>(fault.offset, rest.size())).count('\n')),
+                            fault.errorString()));
+        if (depthOf(json.object()) > deepest)
+            return fail(ErrorKind::BadInput,
+                        u"Line %1: the nesting is deeper than the limit of 100."_s.arg(line));
+        documents.push_back({json.object(), line, {}});
+        line += static_cast<int>(first.count('\n'));
+        rest = rest.sliced(first.size());
+    }
+    return documents;
+}
+
 void emitText(YAML::Emitter& out, const QString& text)
 {
     static const QRegularExpression plain(uR"(\A(?!null\z|Null\z|NULL\z)[A-Za-z/][\w./:@=+-]*(?<!:)\z)"_s);
@@ -185,6 +223,9 @@ Result<YamlDocuments> parseYaml(const QString& text)
         }
         return documents;
     } catch (const YAML::Exception& error) {
+        static const QRegularExpression jsonStart(uR"re(\A\s*+\{\s*+")re"_s);
+        if (text.contains(jsonStart))
+            return parseJsonStream(text.toUtf8());
         return fail(ErrorKind::BadInput, u"Line %1: %2"_s.arg(QString::number(std::max(error.mark.line, 0) + 1),
                                                               describeYamlFault(error, text)));
     }

@@ -23,8 +23,8 @@ using YamlDocuments = std::vector<YamlDocument>;
 /// What the API server takes in one request.
 inline constexpr qint64 largestYaml = 3 << 20;
 
-/// Reads YAML as kubectl does: YAML 1.1 types, merge keys, the last of two equal keys, and no empty documents.
-/// An error starts with "Line N:".
+/// Reads YAML or JSON as kubectl does: YAML 1.1 types, merge keys, the last of two equal keys, and no empty
+/// documents. An error starts with "Line N:".
 Result<YamlDocuments> parseYaml(const QString& text);
 /// Blocks.
 Result<YamlDocuments> readYaml(const QString& path);

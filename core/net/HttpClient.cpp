@@ -100,11 +100,17 @@ QNetworkProxy proxyFor(const Endpoint& endpoint)
 {
     const QUrl& proxy = endpoint.proxy;
     if (proxy.isEmpty())
-        return isLoopback(endpoint.base)
+        return isLoopback(endpoint.base) || endpoint.ignoresSystemProxy
                    ? QNetworkProxy::NoProxy
                    : QNetworkProxyFactory::systemProxyForQuery(QNetworkProxyQuery(endpoint.base)).value(0);
     const auto type = proxy.scheme() == "socks5"_L1 ? QNetworkProxy::Socks5Proxy : QNetworkProxy::HttpProxy;
     return {type, proxy.host(), static_cast<quint16>(proxy.port()), proxy.userName(), proxy.password()};
+}
+
+bool isTrustedIntermediate(const QSslError& error)
+{
+    // For a chain that reaches no trusted certificate, OpenSSL reports UnableToGetLocalIssuerCertificate.
+    return error.error() == QSslError::UnableToGetIssuerCertificate;
 }
 
 HttpClient::HttpClient(Endpoint endpoint) : m_endpoint(std::move(endpoint))
@@ -219,14 +225,16 @@ Task<Result<HttpResponse>> HttpClient::exchange(HttpRequest request, QUrl url)
                         url.authority(), formatBytes(request.replyLimit)));
         });
     QObject::connect(reply.get(), &QNetworkReply::sslErrors, &context, [&](const QList<QSslError>& errors) {
-        const auto isExpiry = [](const QSslError& error) {
-            return error.error() == QSslError::CertificateExpired;
-        };
-        if (!m_acceptedDigest.isEmpty() && std::ranges::all_of(errors, isExpiry) &&
-            reply->sslConfiguration().peerCertificate().digest(QCryptographicHash::Sha256) == m_acceptedDigest)
-            return reply->ignoreSslErrors();
-        for (const QSslError& error : errors)
-            certificateProblems << error.errorString();
+        const bool mayBeExpired =
+            !m_acceptedDigest.isEmpty() &&
+            reply->sslConfiguration().peerCertificate().digest(QCryptographicHash::Sha256) == m_acceptedDigest;
+        for (const QSslError& error : errors) {
+            if (!isTrustedIntermediate(error) &&
+                !(mayBeExpired && error.error() == QSslError::CertificateExpired))
+                certificateProblems << error.errorString();
+        }
+        if (certificateProblems.isEmpty())
+            reply->ignoreSslErrors();
     });
     QObject::connect(&deadline, &QTimer::timeout, &context, [&] {
         cut(ErrorKind::Timeout,

@@ -25,10 +25,16 @@ struct Endpoint {
     QUrl proxy;
     /// The name that the server's certificate must have, if not the URL's host.
     QString peerName = {};
+    /// With no proxy of its own, it uses none.
+    bool ignoresSystemProxy = false;
 };
 
 /// The endpoint's own proxy; with none, the environment's for all but loopback.
 QNetworkProxy proxyFor(const Endpoint& endpoint);
+
+/// Whether the only fault is that the chain ends at a trusted certificate that is no root. Go and curl take
+/// that.
+bool isTrustedIntermediate(const QSslError& error);
 
 struct HttpRequest {
     QByteArray method = "GET";

@@ -1,7 +1,7 @@
 #include "core/operation/JobPause.h"
 
 #include "core/base/Format.h"
-#include "core/platform/FlinkResource.h"
+#include "core/operators/OperatorDialect.h"
 #include "core/recovery/Lineage.h"
 
 namespace drey {
@@ -111,7 +111,13 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
     if (const FlinkResource* owner = input.cluster->platform().ownerOf(job)) {
         entry.job = owner->key;
         entry.stop = isUp ? std::optional(Stop) : std::nullopt;
-        entry.back = owner->ref.type == ResourceType::Spotify ? Recover : isUp ? Resume : Restart;
+        entry.back = !owner->dialect().canSuspend() ? Recover : isUp ? Resume : Restart;
+        if (entry.back == Recover)
+            plan->risksState(
+                "replaces-resource",
+                u"To start %1 again, Drey deletes its resource and creates it anew from the savepoint."_s.arg(
+                    entry.name),
+                entry.name);
     } else if (info.hasHighAvailability() && !(relaunches && isUp)) {
         entry.stop = isUp ? std::optional(Savepoint) : std::nullopt;
         entry.returnsByItself = true;
@@ -143,7 +149,7 @@ Task<Result<JobPause::Entry>> JobPause::surveyJob(Plan* plan, PlanInput input, C
                        .arg(entry.name));
 
     const Profile& profile = input.cluster->profile();
-    const auto history = AWAIT(input.stores.journal->onJob(job, profile.id, profile.url.toString()));
+    const auto history = AWAIT(input.stores.journal->onJob(job, profile.key()));
     CO_TRY(history);
     input.history = *history;
     if (input.pending() != nullptr)

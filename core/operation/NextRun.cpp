@@ -1,6 +1,6 @@
 #include "core/operation/NextRun.h"
 
-#include "core/operation/SpecDiff.h"
+#include "core/operators/Overrides.h"
 
 namespace drey {
 

@@ -49,16 +49,22 @@ Task<Halt> OperationContext::halted()
 
 Task<Result<>> OperationContext::beforeWrite(QString step)
 {
+    const QString server = m_cluster->profile().kubernetes.server;
+    const QString doubt =
+        m_record.cluster().lacksServer()
+            ? u" Its record names no API server, and the context now leads to %1."_s.arg(server)
+            : QString();
     if (!m_mayWrite)
-        AWAIT(halt(
-            {Halt::Kind::Interrupted, u"It was interrupted %1 ago, and waits for you. Its next step: %2"_s.arg(
-                                          formatAge(now() - m_record.followedAt), sentence(step))}));
+        AWAIT(halt({Halt::Kind::Interrupted,
+                    u"It was interrupted %1 ago, and waits for you. Its next step: %2%3"_s.arg(
+                        formatAge(now() - m_record.followedAt), sentence(step), doubt)}));
     // While the file cannot be read, the profile stays as it was.
     AWAIT(m_stores.reloadProfiles());
 
     if (const auto why = m_cluster->whyReadOnly())
         co_return fail(ErrorKind::BadInput, *why);
-    if (m_cluster->profile().url != QUrl(m_record.clusterUrl))
+    if (m_cluster->profile().url != QUrl(m_record.cluster().url()) ||
+        !m_record.cluster().mayShareServer(m_cluster->profile().key()))
         co_return fail(ErrorKind::BadInput,
                        u"The profile's URL is no longer %1, which this change was planned for."_s.arg(
                            m_record.clusterUrl));

@@ -33,7 +33,7 @@ OperationRecord requestOf(const Profile& profile, const Operation& operation)
     record.title = operation.title();
     record.clusterId = profile.id;
     record.clusterName = profile.name;
-    record.clusterUrl = profile.url.toString();
+    record.clusterUrl = profile.key().address;
     record.caFile = profile.tls.ca;
     record.job = operation.job();
     record.locksCluster = operation.locksCluster();
@@ -65,7 +65,7 @@ Task<Result<Plan>> OperationRunner::plan(ClusterPtr cluster, OperationPtr operat
                       "Drey cannot tell whether this cluster is read-only. "_L1 + loaded.error().message);
     if (refused.has(Check::Level::Blocker))
         co_return refused;
-    const auto history = AWAIT(m_stores.journal->onJob(operation->job(), profile.id, profile.url.toString()));
+    const auto history = AWAIT(m_stores.journal->onJob(operation->job(), profile.key()));
     if (!history) {
         refused.block("journal", history.error().message);
         co_return refused;
@@ -86,8 +86,7 @@ Task<> OperationRunner::checkOtherOperations(Plan* plan, PlanInput input, Operat
     const OperationRecord asked = requestOf(input.cluster->profile(), *operation);
     // Only the plan may find out which run or resource an operation continues.
     if (input.pending() == nullptr && !operation->formerJob().isEmpty()) {
-        const auto former =
-            AWAIT(m_stores.journal->onJob(operation->formerJob(), asked.clusterId, asked.clusterUrl));
+        const auto former = AWAIT(m_stores.journal->onJob(operation->formerJob(), asked.cluster()));
         input.history = former.value_or(OperationRecords());
     }
     const QString remedy = u"Let it end first; if no Drey follows it, resume it."_s;

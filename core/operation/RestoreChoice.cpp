@@ -62,6 +62,15 @@ Task<ChosenPoint> choosePoint(Plan* plan, const Survey* survey, ClusterPtr clust
         co_return ChosenPoint{{}, nextPath};
     }
     explain(*plan, *survey, point != nullptr && point->status == named.status ? *point : named);
+    const FlinkResource* owner = cluster->platform().ownerOf(survey->run.job);
+    if (const QString server = cluster->profile().kubernetes.server;
+        !isChosen && survey->run.cluster().lacksServer() && !server.isEmpty() && owner == nullptr &&
+        survey->listing(survey->run.job) == nullptr)
+        plan->risksState(
+            "cluster-unconfirmed",
+            u"Drey's record of this job names only its context, and other kubeconfigs may have a context of that name. Be sure that the job ran behind %1 before it restores %2."_s
+                .arg(server, named.path),
+            named.path);
     const QString doubt = "A newer checkpoint may exist. "_L1 + survey->gaps.join(u' ');
     if (!survey->doubt.isEmpty() && isChosen)
         plan->warn("newer-checkpoint-possible", doubt);

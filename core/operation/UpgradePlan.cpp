@@ -4,9 +4,9 @@
 #include "core/flink/JarFile.h"
 #include "core/operation/RescaleChecks.h"
 #include "core/operation/RescaleState.h"
-#include "core/operation/SpecDiff.h"
 #include "core/operation/StateCheck.h"
 #include "core/operation/Upgrade.h"
+#include "core/operators/Overrides.h"
 #include "core/recovery/Lineage.h"
 
 namespace drey {

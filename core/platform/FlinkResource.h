@@ -8,7 +8,8 @@
 
 namespace drey {
 
-/// The journal stores these by number.
+class OperatorDialect;
+
 enum class ResourceType { Deployment, SessionJob, Snapshot, BlueGreen, Spotify, Native };
 
 /// "FlinkDeployment".
@@ -30,6 +31,15 @@ struct ResourceRef {
 
 /// A Flink cluster, job or snapshot in Kubernetes, read from its object.
 struct FlinkResource {
+    /// What an operator's error means for further changes.
+    enum class ErrorClass {
+        None,
+        InvalidSpec,  ///< It takes no change until the spec is corrected.
+        NeedsRestore, ///< It takes none but a start from a restore point.
+        JobCannotStart,
+        Other,
+    };
+
     FlinkResource(ResourceType type, QJsonObject json);
 
     ResourceRef ref;
@@ -43,9 +53,12 @@ struct FlinkResource {
     /// STABLE.
     QString state;
     QString error;
+    ErrorClass errorClass = ErrorClass::None;
     qint64 generation = 0;
     std::optional<qint64> observedGeneration;
     bool hasJob = false;
+    bool isAskedToSuspend = false;
+    /// The operator has done so.
     bool isSuspended = false;
     /// What the operator last saw of the job.
     JobId job;
@@ -53,8 +66,11 @@ struct FlinkResource {
     QString jobState;
     std::optional<Instant> jobSeenAt;
     QString savepoint;
+    /// The job was stopped with that savepoint, and has not run since.
+    bool isSavepointFinal = false;
     std::optional<Instant> created;
 
+    [[nodiscard]] const OperatorDialect& dialect() const;
     [[nodiscard]] bool isCluster() const
     {
         return ref.type == ResourceType::Deployment || ref.type == ResourceType::Spotify ||
@@ -66,15 +82,13 @@ struct FlinkResource {
     [[nodiscard]] QJsonObject spec() const;
     /// A patch of spec() as a patch of the object.
     [[nodiscard]] QJsonObject patchOf(const QJsonObject& specPatch) const;
-    [[nodiscard]] QString settingsKey() const;
+
     [[nodiscard]] Settings settings() const;
-    /// The spec that the Apache operator last put into effect.
-    [[nodiscard]] QJsonObject reconciledSpec() const;
     [[nodiscard]] JobSpec jobSpec() const;
-    /// The label that holds the cluster's name on its pods.
-    [[nodiscard]] QString podLabel() const;
-    [[nodiscard]] QString podSelector() const { return podLabel() + u'=' + cluster; }
+    [[nodiscard]] QString podSelector() const;
     [[nodiscard]] std::vector<Pod::Mount> mounts() const;
+    /// The field managers that own any of the patch's fields.
+    [[nodiscard]] QStringList managersOf(const QJsonObject& patch) const;
     /// "Argo CD", "Flux" or "Helm" if it set any of the patch's fields, or tracks the object; else empty.
     [[nodiscard]] QString managerOf(const QJsonObject& patch) const;
 };

@@ -4,7 +4,10 @@
 #include "core/flink/ConfigFile.h"
 #include "core/flink/TlsSettings.h"
 #include "core/kube/Json.h"
+#include "core/kube/SecretFields.h"
 #include "core/net/Url.h"
+#include "core/operators/OperatorDialect.h"
+#include "core/platform/NativeObjects.h"
 #include "core/platform/PodHost.h"
 #include "core/storage/PodVolumeStorage.h"
 
@@ -33,8 +36,9 @@ Task<std::optional<FlinkResource>> resourceNamed(KubeSite* site, QString space, 
 /// Empty where the user may not read it.
 Task<Settings> nativeSettings(KubeClient* client, QString space, QString name)
 {
-    const auto map = AWAIT(client->get(configMapKind.path(space, "flink-config-"_L1 + name)));
-    const QJsonValue files = map.value_or(QJsonObject()).value("data"_L1);
+    const auto map = AWAIT(client->get(configMapKind.path(space, configNameOf(name))));
+    const auto secret = AWAIT(client->get(secretKind.path(space, configNameOf(name))));
+    const QJsonValue files = secret ? textsOfSecret(*secret) : map.value_or(QJsonObject()).value("data"_L1);
     const ConfigFormat format =
         files[fileNameOf(ConfigFormat::Lines)].isString() ? ConfigFormat::Lines : ConfigFormat::Yaml;
     co_return parseFlinkConfig(files[fileNameOf(format)].toString(), format).value_or(FlinkConfig()).settings;
@@ -117,20 +121,20 @@ Task<Result<>> KubePlatform::connect()
     const auto server = AWAIT(client.connection());
     CO_TRY(server);
     const auto resource = AWAIT(resourceNamed(m_site.get(), m_space, m_name));
-    const bool isSpotify = resource && resource->ref.type == ResourceType::Spotify;
+    const ResourceLayout& layout = dialectOf(resource ? resource->ref.type : ResourceType::Native).layout();
     m_podSelector = resource ? resource->podSelector() : QString();
     const bool isNative = !resource || resource->ref.type == ResourceType::Native;
     if (isNative)
         m_nativeSettings = AWAIT(nativeSettings(&client, m_space, m_name));
     const Settings settings = isNative ? m_nativeSettings : resource->settings();
-    const int port = std::max(isSpotify ? valueAt(resource->spec(), u"jobManager.ports.ui"_s).toInt(8081)
-                                        : settings.value(u"rest.port"_s, u"8081"_s).toInt(),
+    const int port = std::max(isNative ? settings.value(u"rest.port"_s, u"8081"_s).toInt()
+                                       : resource->dialect().restPortOf(*resource),
                               1);
     m_restPort = static_cast<quint16>(port);
     const bool isFlink1 =
         !isNative && !textAt(resource->spec(), u"flinkVersion"_s).remove(u'v').startsWith(u'2');
     const bool isSecure = TlsSettings{settings, isFlink1}.isOn(Side::Rest);
-    const QString service = m_name + (isSpotify ? "-jobmanager"_L1 : "-rest"_L1);
+    const QString service = m_name + layout.restServiceSuffix;
 
     const KubeKind forwarding{u"v1"_s, u"pods/portforward"_s};
     const KubeKind proxying{u"v1"_s, u"services/proxy"_s};
@@ -144,11 +148,10 @@ Task<Result<>> KubePlatform::connect()
                 u"Flink cannot be reached: you lack the right to get pods/portforward or services/proxy in the namespace %1."_s
                     .arg(m_space));
         Endpoint endpoint = (*server)->endpoint();
-        endpoint.base =
-            appendPath(endpoint.base,
-                       serviceKind.path(m_space) + u"/%1%2:%3/proxy"_s.arg(isSecure ? u"https:"_s : QString(),
-                                                                           percentEncoded(service),
-                                                                           isSpotify ? u"ui"_s : u"rest"_s));
+        endpoint.base = appendPath(endpoint.base,
+                                   serviceKind.path(m_space) +
+                                       u"/%1%2:%3/proxy"_s.arg(isSecure ? u"https:"_s : QString(),
+                                                               percentEncoded(service), layout.restPortName));
         if (std::exchange(m_server, *server) != *server || !m_http || m_tunnel)
             m_http = std::make_shared<RenewingClient>(endpoint);
         m_tunnel.reset();
@@ -170,7 +173,7 @@ Task<Result<>> KubePlatform::connect()
     CO_TRY(secrets);
     Endpoint endpoint;
     endpoint.peerName = isSecure ? service + u'.' + m_space : QString();
-    m_tunnel = std::make_unique<Tunnel>(m_server->endpoint(), podKind.path(m_space, pod->name), port);
+    m_tunnel = std::make_unique<Tunnel>(m_server->endpoint(), m_space, pod->name, port);
     endpoint.base =
         QUrl(u"%1://127.0.0.1:%2"_s.arg(isSecure ? u"https"_s : u"http"_s).arg(m_tunnel->serverPort()));
     m_http = std::make_shared<RenewingClient>(

@@ -1,9 +1,9 @@
 #include "core/platform/KubeSite.h"
 
 #include "core/base/FanOut.h"
+#include "core/operators/OperatorDialect.h"
 
 #include <QJsonArray>
-#include <QRegularExpression>
 #include <QScopeGuard>
 
 namespace drey {
@@ -23,8 +23,8 @@ bool isForbidden(const Informer& informer)
 
 KubeSite::KubeSite(Profile profile, Pace pace)
     : m_profile(std::move(profile)),
-      m_client(
-          std::make_shared<KubeClient>(m_profile.kubernetes.kubeconfig, m_profile.kubernetes.context, pace))
+      m_client(std::make_shared<KubeClient>(m_profile.kubernetes.kubeconfig, m_profile.kubernetes.context, pace,
+                                            m_profile.kubernetes.server))
 {
     m_announcement.setSingleShot(true);
     m_announcement.setInterval(250ms);
@@ -208,18 +208,9 @@ const FlinkResource* KubeSite::ownerOf(const QString& space, const QString& clus
     return parent != nullptr ? parent : owner;
 }
 
-Task<JobId> KubeSite::jobOf(FlinkResource resource)
+Task<JobId> KubeSite::jobOf(const FlinkResource& resource)
 {
-    static const QRegularExpression named(uR"re(^jobID:\s*"?([0-9a-f]{32}))re"_s,
-                                          QRegularExpression::MultilineOption);
-    if (!resource.job.isEmpty() || resource.ref.type != ResourceType::Spotify)
-        co_return resource.job;
-    const auto pods =
-        AWAIT(listPods(m_client, resource.ref.space, u"job-name=%1-job-submitter"_s.arg(resource.ref.name)));
-    Pod newest;
-    for (const Pod& pod : pods.value_or(std::vector<Pod>()))
-        newest = std::ranges::max(pod, newest, {}, &Pod::created);
-    co_return JobId::orEmpty(named.match(newest.terminationMessage).captured(1));
+    return resource.dialect().jobOf(m_client, resource);
 }
 
 std::optional<Error> KubeSite::problem() const

@@ -42,8 +42,7 @@ public:
     /// resource's key may stand for the job.
     [[nodiscard]] const FlinkResource* ownerOf(const QString& space, const QString& cluster, const JobId& job);
 
-    /// From its status, or for the Spotify operator from the last words of the pod that submitted it.
-    Task<JobId> jobOf(FlinkResource resource);
+    Task<JobId> jobOf(const FlinkResource& resource);
 
     [[nodiscard]] bool isLoaded() const { return m_isLoaded; }
     [[nodiscard]] bool serves(ResourceType type) const { return m_types.contains(type); }

@@ -3,8 +3,12 @@
 #include "core/base/Format.h"
 #include "core/flink/ConfigFile.h"
 #include "core/flink/StatePath.h"
+#include "core/kube/SecretFields.h"
 #include "core/platform/JavaTools.h"
+#include "core/platform/NativeObjects.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 namespace drey {
@@ -68,6 +72,15 @@ Result<> addJob(Settings& settings, const JobSpec& given, const JobId& job, cons
     return {};
 }
 
+Result<QMap<QString, QString>> filesOf(const Settings& settings, const QVersionNumber& flink)
+{
+    const ConfigFormat format = configFormatFor(flink);
+    return formatFlinkConfig(settings, format).map([format](const QString& text) {
+        return QMap<QString, QString>{{fileNameOf(format), text},
+                                      {u"log4j-console.properties"_s, consoleLog + fileAppender()}};
+    });
+}
+
 } // namespace
 
 Result<Settings> nativeSettingsOf(const JobSpec& spec, const JobId& job)
@@ -126,13 +139,41 @@ Result<Settings> nativeSettingsOf(const JobSpec& spec, const JobId& job)
     return settings;
 }
 
-Result<QMap<QString, QString>> nativeFilesOf(const Settings& settings, const QVersionNumber& flink)
+Result<NativeConfiguration> nativeConfigurationOf(const Settings& settings, const JobSpec& spec)
 {
-    const ConfigFormat format = configFormatFor(flink);
-    return formatFlinkConfig(settings, format).map([format](const QString& text) {
-        return QMap<QString, QString>{{fileNameOf(format), text},
-                                      {u"log4j-console.properties"_s, consoleLog + fileAppender()}};
-    });
+    QStringList keys = settings.keys();
+    keys.removeIf([&](const QString& key) { return !isSecretSetting(key, settings[key]); });
+    if (!secretFieldsIn({{"args", QJsonArray::fromStringList(spec.arguments)}}).isEmpty())
+        keys << u"$internal.application.program-args"_s;
+    static const QRegularExpression forPods(uR"(^(?:containerized\.\w+\.env|kubernetes\.))"_s);
+    const QJsonObject podTemplate =
+        QJsonDocument::fromJson(spec.settings.value(podTemplateKey).toUtf8()).object();
+    if (const QStringList exposed = keys.filter(forPods) + secretFieldsIn(podTemplate); !exposed.isEmpty())
+        return fail(
+            ErrorKind::BadInput,
+            u"%1 holds a secret, which would stand in the clear in the pods. Put it into a Secret, and refer to that: kubernetes.env.secretKeyRef=env:VARIABLE,secret:NAME,key:KEY, or secretKeyRef in the pod template."_s
+                .arg(singleLine(exposed.front(), 120)));
+
+    NativeConfiguration made{settings};
+    const QVersionNumber flink = QVersionNumber::fromString(spec.settings.value(flinkVersionKey));
+    if (!keys.isEmpty()) {
+        const QString folder = u"/opt/flink/secret-conf"_s;
+        for (const char* process : {"master", "taskmanager"})
+            made.open[u"containerized.%1.env.FLINK_CONF_DIR"_s.arg(QLatin1StringView(process))] = folder;
+        QStringList mounts{settings.value(u"kubernetes.secrets"_s),
+                           configNameOf(settings[u"kubernetes.cluster-id"_s]) + u':' + folder};
+        mounts.removeAll(QString());
+        made.open[u"kubernetes.secrets"_s] = mounts.join(u',');
+        const auto whole = filesOf(made.open, flink);
+        TRY(whole);
+        made.secretFiles = *whole;
+    }
+    for (const QString& key : std::as_const(keys))
+        made.open.remove(key);
+    const auto files = filesOf(made.open, flink);
+    TRY(files);
+    made.files = *files;
+    return made;
 }
 
 QMap<QString, QString> mapOption(const Settings& settings, const QString& key)

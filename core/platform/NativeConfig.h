@@ -9,8 +9,15 @@ inline const QString podTemplateFile = u"/opt/flink/pod-template/taskmanager-pod
 /// The spec's settings with what Flink's own client adds, and without what only Drey reads.
 Result<Settings> nativeSettingsOf(const JobSpec& spec, const JobId& job);
 
-/// The files of the cluster's ConfigMap, which hides the image's own.
-Result<QMap<QString, QString>> nativeFilesOf(const Settings& settings, const QVersionNumber& flink);
+struct NativeConfiguration {
+    Settings open; ///< Without its secrets.
+    /// Of the cluster's ConfigMap, which hides the image's own.
+    QMap<QString, QString> files = {};
+    /// The same with the secrets, for a Secret from which Flink then reads them. Empty when there are none.
+    QMap<QString, QString> secretFiles = {};
+};
+/// `settings` are from nativeSettingsOf. A secret that would have to stand in a pod is an error.
+Result<NativeConfiguration> nativeConfigurationOf(const Settings& settings, const JobSpec& spec);
 
 /// A map option, which may be one value or several keys under it.
 QMap<QString, QString> mapOption(const Settings& settings, const QString& key);

@@ -4,6 +4,7 @@
 #include "core/flink/ConfigFile.h"
 #include "core/image/ImageRef.h"
 #include "core/kube/Json.h"
+#include "core/kube/SecretFields.h"
 #include "core/kube/Yaml.h"
 #include "core/platform/FlinkResource.h"
 #include "core/platform/NativeConfig.h"
@@ -187,6 +188,11 @@ QString serviceAccountOf(const Settings& settings)
                           settings.value(u"kubernetes.service-account"_s, u"default"_s));
 }
 
+QString configNameOf(const QString& cluster)
+{
+    return "flink-config-"_L1 + cluster;
+}
+
 QString nativeSelector(const QString& cluster)
 {
     return "type=flink-native-kubernetes,app="_L1 + cluster;
@@ -201,10 +207,10 @@ Result<NativeObjects> nativeObjectsOf(const JobSpec& spec, const JobId& launch)
 {
     const auto complete = nativeSettingsOf(spec, launch);
     TRY(complete);
-    const Settings& settings = *complete;
-    const auto files =
-        nativeFilesOf(settings, QVersionNumber::fromString(spec.settings.value(flinkVersionKey)));
-    TRY(files);
+    const auto configuration = nativeConfigurationOf(*complete, spec);
+    TRY(configuration);
+    const Settings& settings = configuration->open;
+    const auto& files = configuration->files;
     const QString id = settings[u"kubernetes.cluster-id"_s];
     const QString space = settings[u"kubernetes.namespace"_s];
     const QJsonObject common{{"app", id}, {"type", "flink-native-kubernetes"}};
@@ -246,14 +252,17 @@ Result<NativeObjects> nativeObjectsOf(const JobSpec& spec, const JobId& launch)
         objects.push_back(
             make(configMapKind, "ConfigMap", space, name, mergePatch(labelled, {{"data", objectOf(data)}})));
     };
-    addConfigMap("flink-config-"_L1 + id, *files);
+    addConfigMap(configNameOf(id), files);
+    if (!configuration->secretFiles.isEmpty())
+        objects.push_back(make(secretKind, "Secret", space, configNameOf(id),
+                               mergePatch(labelled, {{"stringData", objectOf(configuration->secretFiles)}})));
 
     const QJsonObject podTemplate =
         QJsonDocument::fromJson(spec.settings.value(podTemplateKey).toUtf8()).object();
     PodMaker pod(settings, podTemplate);
     pod.mountFiles(u"flink-config-volume"_s,
-                   settings.value(u"kubernetes.flink.conf.dir"_s, u"/opt/flink/conf"_s),
-                   "flink-config-"_L1 + id, files->keys());
+                   settings.value(u"kubernetes.flink.conf.dir"_s, u"/opt/flink/conf"_s), configNameOf(id),
+                   files.keys());
     if (!podTemplate.isEmpty()) {
         const QString file = podTemplateFile.section(u'/', -1);
         addConfigMap(
@@ -311,8 +320,9 @@ QString previewOf(const NativeObjects& objects)
     QStringList documents;
     for (const NativeObject& object : objects) {
         QJsonObject json = object.json;
-        const QJsonObject files = json.take("data"_L1).toObject();
-        QString text = toYaml(json) + (files.isEmpty() ? QString() : u"data:\n"_s);
+        const QString field = object.kind == secretKind ? u"stringData"_s : u"data"_s;
+        const QJsonObject files = json.take(field).toObject();
+        QString text = toYaml(json) + (files.isEmpty() ? QString() : field + ":\n"_L1);
         for (const QString& file : files.keys())
             text +=
                 u"  %1: |\n    %2\n"_s.arg(file, files[file].toString().trimmed().replace(u'\n', "\n    "_L1));

@@ -2,6 +2,9 @@
 
 #include "core/flink/Job.h"
 #include "core/kube/Json.h"
+#include "core/kube/SecretFields.h"
+#include "core/operators/OperatorDialect.h"
+#include "core/platform/NativeObjects.h"
 
 #include <QDir>
 
@@ -105,12 +108,18 @@ Task<Result<>> PodHost::editConfiguration(TextEdit edit, bool isRehearsal)
     if (isOperators && !resource->parent.isEmpty())
         co_return fail(ErrorKind::BadInput,
                        u"The configuration belongs to %1. Change it there."_s.arg(resource->parent));
-    const QString path =
-        isOperators ? resource->ref.path() : configMapKind.path(m_space, "flink-config-"_L1 + m_name);
-    const QString field = isOperators ? "spec."_L1 + resource->settingsKey() : u"data"_s;
-    const auto object = AWAIT(m_site->client()->get(path));
+    const QString settingsField = isOperators ? resource->dialect().layout().settings : QString();
+    // A native cluster's configuration is in a Secret if it holds secrets.
+    QString path = isOperators ? resource->ref.path() : secretKind.path(m_space, configNameOf(m_name));
+    auto object = AWAIT(m_site->client()->get(path));
+    const bool isSecret = !isOperators && (object || object.error().leavesOutcomeUnknown());
+    if (!isOperators && !isSecret) {
+        path = configMapKind.path(m_space, configNameOf(m_name));
+        object = AWAIT(m_site->client()->get(path));
+    }
     CO_TRY(object);
-    const QJsonObject before = valueAt(*object, field).toObject();
+    const QString field = isOperators ? "spec."_L1 + settingsField : isSecret ? u"stringData"_s : u"data"_s;
+    const QJsonObject before = isSecret ? textsOfSecret(*object) : valueAt(*object, field).toObject();
     const QJsonObject patch = patchBetween(before, edited(before, edit));
     if (patch.isEmpty() && isRehearsal)
         co_return fail(ErrorKind::BadInput,

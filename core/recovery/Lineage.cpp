@@ -50,7 +50,7 @@ JobId Lineage::predecessorOf(const Run& run) const
     // The same state under another name, on another cluster, or beside the living original is a copy.
     const Run* writer = find(writerOf(run.origin));
     const bool tookOver = writer != nullptr && writer->name == run.name && writer->livedUntil <= run.started &&
-                          (writer->clusterId == run.clusterId || writer->clusterUrl == run.clusterUrl);
+                          writer->cluster().isSameAs(run.cluster());
     return tookOver ? writer->job : JobId();
 }
 

@@ -1,6 +1,7 @@
 #include "core/recovery/Survey.h"
 
 #include "core/base/Format.h"
+#include "core/operators/OperatorDialect.h"
 #include "core/platform/FlinkResource.h"
 #include "core/recovery/PointSearch.h"
 
@@ -106,6 +107,30 @@ Task<Result<Lineage>> traceFully(ClusterPtr cluster, RunStore* store, Testimony*
     co_return AWAIT(trace(cluster, store, heard, job, {}));
 }
 
+/// No run has gone on from the savepoint that a job was stopped with, or that its failed next run was given.
+Task<> preferOwnersPoint(Survey* survey, FlinkResource owner, StoragePtr storage)
+{
+    const QString path = owner.isSavepointFinal          ? owner.savepoint
+                         : owner.dialect().hasRun(owner) ? QString()
+                                                         : owner.dialect().restorePathOf(owner);
+    if (path.isEmpty())
+        co_return;
+    RestorePoint last =
+        survey->at(path) != nullptr ? *survey->at(path) : RestorePoint::at(path, u"the operator"_s);
+    last.passedOver.clear();
+    if (last.status == RestorePoint::Status::NotChecked)
+        AWAIT(check(&last, storage));
+    // A run may have worked while the operator was not looking.
+    if (const RestorePoint* best = survey->choice(); !owner.isSavepointFinal && best != nullptr &&
+                                                     best->path != last.path && best->job == survey->run.job &&
+                                                     best->id > last.id)
+        co_return;
+    std::erase_if(survey->points, [&](const RestorePoint& point) { return point.path == last.path; });
+    survey->points.insert(survey->points.begin(), last);
+    if (owner.isSavepointFinal)
+        survey->doubt.clear();
+}
+
 /// Appends a run's points after those of the run that restored `origin`, which is put among them if it is not.
 void append(RestorePoints& all, RestorePoints older, const QString& origin)
 {
@@ -192,6 +217,9 @@ Task<Result<Survey>> surveyJob(ClusterPtr cluster, RunStore* store, JobId job, S
     append(survey.points, {}, origin);
     if (depth == Survey::Depth::Whole)
         AWAIT(checkNewest(&survey.points, *storage, pointsChecked));
+    if (const FlinkResource* owner = cluster->platform().ownerOf(job);
+        owner != nullptr && depth == Survey::Depth::Whole)
+        AWAIT(preferOwnersPoint(&survey, *owner, *storage));
     survey.gaps = heard.gaps + search.gaps;
     if (!survey.doubt.isEmpty())
         survey.gaps << survey.doubt;

@@ -10,15 +10,6 @@ const QStringList verdictNames{u"pending"_s, u"converged"_s, u"failed"_s, u"refu
 const QString columns =
     u"id, revision, kind, title, cluster_id, cluster_name, cluster_url, ca_file, job_id, "
     "job_name, user, requested_at, ended_at, verdict, reason, superseded_by, state, former_job, followed_at, locks_cluster"_s;
-const QString sameJob =
-    u"(job_id IN (?, ?) OR former_job IN (?, ?)) AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
-
-/// The values for sameJob. An empty ID matches nothing.
-QVariantList keyOf(const JobId& job, const JobId& other, const QString& clusterId, const QString& clusterUrl)
-{
-    const auto value = [](const JobId& id) { return id.isEmpty() ? QVariant() : QVariant(id.text()); };
-    return {value(job), value(other), value(job), value(other), clusterId, clusterUrl};
-}
 
 OperationRecord recordOf(const QVariantList& row)
 {
@@ -57,6 +48,19 @@ OperationRecords select(Transaction& transaction, const QString& condition, cons
                  u"SELECT at, text FROM steps WHERE operation_id = ? ORDER BY rowid"_s, {record.id}))
             record.steps.push_back({fromEpochMs(step[0].toLongLong()), step[1].toString()});
     }
+    return records;
+}
+
+/// Those on either job that also meet the condition. An empty ID matches nothing.
+OperationRecords selectOnJobs(Transaction& transaction, const JobId& job, const JobId& other,
+                              const ClusterKey& cluster, const QString& condition = u"1"_s,
+                              const QVariantList& values = {})
+{
+    const auto value = [](const JobId& id) { return id.isEmpty() ? QVariant() : QVariant(id.text()); };
+    OperationRecords records =
+        select(transaction, "(job_id IN (?, ?) OR former_job IN (?, ?)) AND "_L1 + condition,
+               QVariantList{value(job), value(other), value(job), value(other)} + values);
+    std::erase_if(records, [&](const OperationRecord& record) { return !record.cluster().isSameAs(cluster); });
     return records;
 }
 
@@ -123,9 +127,8 @@ Task<Result<OperationRecord>> Journal::add(OperationRecord record, QString super
                             u"Another operation on this cluster is pending: %1. Wait for its verdict."_s.arg(
                                 other.title));
         }
-        for (OperationRecord& other :
-             select(transaction, sameJob + " AND verdict = 'pending'"_L1,
-                    keyOf(record.job, record.formerJob, record.clusterId, record.clusterUrl))) {
+        for (OperationRecord& other : selectOnJobs(transaction, record.job, record.formerJob, record.cluster(),
+                                                   u"verdict = 'pending'"_s)) {
             if (other.id != supersedes)
                 return fail(
                     ErrorKind::Conflict,
@@ -137,11 +140,9 @@ Task<Result<OperationRecord>> Journal::add(OperationRecord record, QString super
         }
         // The plan may have seen the job before that operation gave it a next run.
         for (const OperationRecord& other :
-             select(transaction,
-                    sameJob +
-                        " AND former_job <> '' AND verdict <> 'refused' AND ended_at > ? AND ended_at <= ?"_L1,
-                    keyOf(record.formerJob, {}, record.clusterId, record.clusterUrl)
-                        << toEpochMs(record.requestedAt) << toEpochMs(now()))) {
+             selectOnJobs(transaction, record.formerJob, {}, record.cluster(),
+                          u"former_job <> '' AND verdict <> 'refused' AND ended_at > ? AND ended_at <= ?"_s,
+                          {toEpochMs(record.requestedAt), toEpochMs(now())})) {
             if (other.id != supersedes)
                 return fail(ErrorKind::Conflict,
                             u"Another operation on this job has just ended: %1. Look at the job again."_s.arg(
@@ -172,10 +173,23 @@ Task<Result<OperationRecords>> Journal::changedSince(qint64 revision, int limit)
     });
 }
 
-Task<Result<OperationRecords>> Journal::onJob(JobId job, QString clusterId, QString clusterUrl)
+Task<Result<OperationRecords>> Journal::onJob(JobId job, ClusterKey cluster)
 {
-    return m_database.read([job, clusterId, clusterUrl](Transaction& transaction) -> Result<OperationRecords> {
-        return select(transaction, sameJob, keyOf(job, {}, clusterId, clusterUrl));
+    return m_database.read([job, cluster](Transaction& transaction) -> Result<OperationRecords> {
+        return selectOnJobs(transaction, job, {}, cluster);
+    });
+}
+
+Task<Result<>> Journal::addServer(ClusterKey context)
+{
+    return m_database.write([context](Transaction& transaction) -> Result<> {
+        const QString ending = context.address.mid(context.url().size());
+        for (const QString& table : {u"operations"_s, u"runs"_s})
+            transaction.run(
+                u"UPDATE %1 SET cluster_url = cluster_url || ? WHERE instr(cluster_id || '|', ?) = 1 AND "
+                "instr(cluster_url || '/', ?) = 1 AND instr(cluster_url, '?') = 0"_s.arg(table),
+                {ending, QString(context.id + u'|'), QString(context.url() + u'/')});
+        return {};
     });
 }
 

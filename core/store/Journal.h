@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/flink/JobId.h"
+#include "core/store/ClusterKey.h"
 #include "core/store/Database.h"
 
 #include <QJsonObject>
@@ -30,8 +31,8 @@ struct OperationRecord {
     QString title;
     QString clusterId;
     QString clusterName;
-    QString clusterUrl;
-    QString caFile; ///< With the URL, all that is needed to find a cluster that has no profile again.
+    QString clusterUrl; ///< See ClusterKey::address.
+    QString caFile;     ///< With the URL, all that is needed to find a cluster that has no profile again.
     JobId job;
     /// The run that `job` takes over from, or will.
     JobId formerJob;
@@ -56,16 +57,12 @@ struct OperationRecord {
     {
         return !id.isEmpty() && (job == id || formerJob == id);
     }
-    /// Whether it is on the cluster that has this profile ID or this URL.
-    [[nodiscard]] bool isOn(const QString& profileId, const QString& url) const
-    {
-        return clusterId == profileId || (!url.isEmpty() && clusterUrl == url);
-    }
+    [[nodiscard]] ClusterKey cluster() const { return {clusterId, clusterUrl}; }
 
     /// Whether one of the two locks the cluster that the other's job is on.
     [[nodiscard]] bool locksOut(const OperationRecord& other) const
     {
-        return isOn(other.clusterId, other.clusterUrl) &&
+        return cluster().isSameAs(other.cluster()) &&
                ((locksCluster && !other.job.isEmpty()) || (other.locksCluster && !job.isEmpty()));
     }
 
@@ -91,10 +88,12 @@ public:
 
     /// Every pending record and the newest `limit` others that changed after `revision`, newest first.
     Task<Result<OperationRecords>> changedSince(qint64 revision, int limit);
-    /// The operations on a job of the cluster that has this ID or this URL, newest first.
-    Task<Result<OperationRecords>> onJob(JobId job, QString clusterId, QString clusterUrl);
+    /// The operations on a job of that cluster, newest first.
+    Task<Result<OperationRecords>> onJob(JobId job, ClusterKey cluster);
     Task<Result<OperationRecords>> pending();
     Task<Result<OperationRecord>> find(QString id);
+    /// Adds this API server to the operations and runs of a context's profile that name none.
+    Task<Result<>> addServer(ClusterKey context);
 
 private:
     Database& m_database;

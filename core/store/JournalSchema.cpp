@@ -95,6 +95,20 @@ QJsonValue withTarget(const QJsonValue& state)
     return rotation;
 }
 
+/// Version 2 has what the status said before a write in the field that a snapshot's goal uses.
+QJsonValue withMarks(const QJsonValue& saved)
+{
+    QJsonObject goal = saved.toObject();
+    if (saved["kind"] == "suspended"_L1) {
+        goal["needsSavepoint"] = !saved["statusField"].toString().isEmpty();
+        goal["savepointBefore"] = saved["statusValue"];
+    } else if (saved["kind"] == "running"_L1) {
+        goal["revisionBefore"] = saved["statusValue"];
+        goal["isRedeploy"] = saved["rescale"]["targets"].toArray().isEmpty();
+    }
+    return goal;
+}
+
 /// The lists give the order that the enums had in version 2.
 QJsonValue withNames(const QString& kind, QJsonValue state)
 {
@@ -109,6 +123,7 @@ QJsonValue withNames(const QString& kind, QJsonValue state)
         {u"resource-change apply"_s, u"writes.method"_s, naming(u"patch apply create delete"_s)},
         {u"resource-change apply"_s, u"writes.goal.kind"_s,
          naming(u"stored reconciled running suspended deleted snapshot"_s)},
+        {u"resource-change apply"_s, u"writes.goal"_s, withMarks},
         {u"rotate"_s, u"step"_s, naming(u"begin reloading stopping restarting waiting returning verifying"_s)},
         {u"rotate"_s, u"stages.all.sides.side"_s, side},
         {u"rotate"_s, u"renewals.sides"_s, side},

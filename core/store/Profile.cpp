@@ -31,6 +31,11 @@ Result<std::vector<ProcessSettings>> parseProcesses(const QStringList& lines)
     return processes;
 }
 
+ClusterKey Profile::key() const
+{
+    return ClusterKey::of(id, url.toString(), kubernetes.server);
+}
+
 bool Profile::connectsWithSecrets() const
 {
     return authentication != Authentication::None || keyHasPassphrase || !proxy.userName().isEmpty() ||
@@ -51,7 +56,9 @@ bool Profile::exposesCredentials() const
 bool Profile::covers(const Profile& other) const
 {
     if (isContext())
-        return kubernetes.context == other.kubernetes.context &&
+        return (kubernetes.server.isEmpty() || other.kubernetes.server.isEmpty()
+                    ? kubernetes.context == other.kubernetes.context
+                    : kubernetes.server == other.kubernetes.server) &&
                (kubernetes.namespaces.isEmpty() ||
                 (other.kubernetes.space.isEmpty()
                      ? other.kubernetes.namespaces.isEmpty() ||
@@ -94,7 +101,7 @@ Profile Profile::discovered(const QString& clusterId) const
         return profile;
     }
     profile.setKubernetes({kubernetes.context, kubernetes.kubeconfig, kubernetes.namespaces,
-                           clusterId.section(u'|', 1, 1), clusterId.section(u'|', 2)});
+                           clusterId.section(u'|', 1, 1), clusterId.section(u'|', 2), kubernetes.server});
     profile.name = u"%1 in %2"_s.arg(profile.kubernetes.space + u'/' + profile.kubernetes.cluster, name);
     return profile;
 }

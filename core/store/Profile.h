@@ -2,6 +2,7 @@
 
 #include "core/net/ClientTls.h"
 #include "core/storage/StorageSettings.h"
+#include "core/store/ClusterKey.h"
 #include "core/store/HealthLimits.h"
 
 #include <QMap>
@@ -28,6 +29,8 @@ struct KubeSettings {
     /// For one Flink cluster in the context.
     QString space = {};
     QString cluster = {};
+    /// The API server that the kubeconfig names for the context. It is not saved.
+    QString server = {};
 
     bool operator==(const KubeSettings&) const = default;
 };
@@ -79,6 +82,8 @@ struct Profile {
     bool storesHavePassword = false;
     HealthLimits health;
 
+    /// How records name the cluster: the URL, and in Kubernetes the API server, since context names repeat.
+    [[nodiscard]] ClusterKey key() const;
     [[nodiscard]] bool connectsWithSecrets() const;
     [[nodiscard]] bool usesSecrets() const;
     /// Whether a password, a token or a secret header would leave this computer with no TLS.

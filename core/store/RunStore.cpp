@@ -98,18 +98,22 @@ void takeUnlessEmpty(T& known, const T& news)
 /// Edits what is stored of the run that has the ID and the cluster of `which`.
 void change(Transaction& transaction, const Run& which, const std::function<void(Run&)>& edit)
 {
-    const QString same =
-        u" FROM runs WHERE job_id = ? AND (cluster_id = ? OR (cluster_url = ? AND cluster_url <> ''))"_s;
-    const QVariantList key{which.job.text(), which.clusterId, which.clusterUrl};
     Run run;
     run.job = which.job;
-    for (const QVariantList& row : transaction.run("SELECT *"_L1 + same + " ORDER BY seen_at"_L1, key))
-        run.learn(runOf(row));
+    for (const QVariantList& row : transaction.run(
+             u"SELECT *, rowid FROM runs WHERE job_id = ? ORDER BY seen_at"_s, {which.job.text()})) {
+        if (const Run stored = runOf(row); stored.cluster().isSameAs(which.cluster())) {
+            run.learn(stored);
+            transaction.run(u"DELETE FROM runs WHERE rowid = ?"_s, {row.last()});
+        }
+    }
+    const QString address =
+        which.cluster().lacksServer() && !run.clusterUrl.isEmpty() ? run.clusterUrl : which.clusterUrl;
     edit(run);
     const QString facts = QString::fromUtf8(QJsonDocument(toJson(run)).toJson(QJsonDocument::Compact));
-    transaction.run("DELETE"_L1 + same, key);
+
     transaction.run(u"INSERT INTO runs VALUES (?, ?, ?, ?, ?)"_s,
-                    key + QVariantList{toEpochMs(run.seenAt), facts});
+                    {which.job.text(), which.clusterId, address, toEpochMs(run.seenAt), facts});
 }
 
 } // namespace
@@ -134,14 +138,9 @@ Run Run::of(const JobId& job, const Profile& profile)
     Run run;
     run.job = job;
     run.clusterId = profile.id;
-    run.clusterUrl = profile.url.toString();
+    run.clusterUrl = profile.key().address;
     run.seenAt = now();
     return run;
-}
-
-bool Run::isOn(const Profile& profile) const
-{
-    return clusterId == profile.id || (!clusterUrl.isEmpty() && clusterUrl == profile.url.toString());
 }
 
 bool Run::hasReported(const QString& folder) const

@@ -25,7 +25,7 @@ struct KeptSpec {
 struct Run {
     JobId job;
     QString clusterId;
-    QString clusterUrl;
+    QString clusterUrl; ///< See ClusterKey::address.
     QString name;
     JobState state; ///< Unknown for a run that was asked for and never seen.
     Instant seenAt;
@@ -54,7 +54,8 @@ struct Run {
     OperatorNames operatorNames;
 
     static Run of(const JobId& job, const Profile& profile);
-    [[nodiscard]] bool isOn(const Profile& profile) const;
+    [[nodiscard]] ClusterKey cluster() const { return {clusterId, clusterUrl}; }
+    [[nodiscard]] bool isOn(const Profile& profile) const { return cluster().isSameAs(profile.key()); }
     [[nodiscard]] bool wasSeen() const { return state != JobState(); }
     /// Whether Flink has reported a checkpoint of it in this folder.
     [[nodiscard]] bool hasReported(const QString& folder) const;

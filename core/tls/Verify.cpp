@@ -81,8 +81,7 @@ Task<> visit(const Way* way, ListenerReport* report)
                                  : u"No running pod of the cluster has the address %1."_s.arg(listener.host);
             co_return;
         }
-        tunnel.emplace(*way->apiServer, podKind.path(way->cluster->profile().kubernetes.space, pod->name),
-                       listener.port);
+        tunnel.emplace(*way->apiServer, way->cluster->profile().kubernetes.space, pod->name, listener.port);
         target = {u"127.0.0.1"_s, tunnel->serverPort()};
     }
     if (listener.side() == Side::Internal)

@@ -288,12 +288,13 @@ Task<JobSpec> Fleet::keptSpec(JobRef ref)
 std::vector<const OperationStatus*> Fleet::operationsOn(const JobRef& ref) const
 {
     const ClusterPtr cluster = m_workspace.cluster(ref.cluster);
-    const QString url = cluster ? cluster->profile().url.toString() : QString();
+    const ClusterKey key = cluster ? cluster->profile().key() : ClusterKey{ref.cluster, {}};
     auto found = m_workspace.operations().all();
     std::erase_if(found, [&](const OperationStatus* status) {
         return !status->record.concerns(ref.job) ||
-               !(status->record.isOn(ref.cluster, url) ||
-                 status->record.clusterId == ref.cluster.section(u'|', 0, 0));
+               !(status->record.cluster().isSameAs(key) ||
+                 (status->record.clusterId == ref.cluster.section(u'|', 0, 0) &&
+                  status->record.cluster().mayShareServer(key)));
     });
     return found;
 }

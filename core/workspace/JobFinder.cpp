@@ -1,6 +1,8 @@
 #include "core/workspace/JobFinder.h"
 
 #include "core/base/FanOut.h"
+#include "core/operators/OperatorDialect.h"
+#include "core/operators/Overrides.h"
 #include "core/platform/KubeSite.h"
 #include "core/platform/Yarn.h"
 #include "core/recovery/Survey.h"
@@ -34,7 +36,7 @@ Task<> ask(ClusterPtr cluster, std::vector<FoundJob>* jobs, QStringList* gaps)
 FoundJob hearsayOf(Workspace& workspace, const Profile& site, const FlinkResource& resource)
 {
     const QString state =
-        resource.isSuspended && resource.ref.type != ResourceType::Spotify ? u"SUSPENDED"_s : resource.jobState;
+        resource.isSuspended && resource.dialect().canSuspend() ? u"SUSPENDED"_s : resource.jobState;
     return {workspace.cluster(site.clusterIdIn(resource.ref.space, resource.cluster)),
             {resource.job.isEmpty() ? resource.key : resource.job,
              resource.jobName.isEmpty() ? resource.ref.name : resource.jobName,
@@ -54,8 +56,7 @@ Task<std::optional<FoundJob>> rememberedIn(Workspace* workspace, Profile context
     const auto runs = AWAIT(workspace->runs().all());
     std::optional<FoundJob> found;
     for (const Run& run : runs.value_or(Runs())) {
-        if (!run.clusterUrl.startsWith(context.url.toString() + u'/') || !run.kept ||
-            !run.kept->spec.isApplication())
+        if (!run.cluster().isIn(context.key()) || !run.kept || !run.kept->spec.isApplication())
             continue;
         const QString space = run.kept->spec.settings[u"kubernetes.namespace"_s];
         const QString name = run.kept->spec.settings[u"kubernetes.cluster-id"_s];
@@ -175,6 +176,18 @@ Task<Result<FoundJob>> locateJob(Workspace* workspace, ClusterPtr cluster, QStri
                        u"Several clusters have a job with the ID %1. Name the cluster (--cluster-id)."_s.arg(
                            found->id.text()));
     co_return *std::ranges::find(*jobs, found->id, [](const FoundJob& job) { return job.summary.id; });
+}
+
+Task<QString> describeDrift(FoundJob job)
+{
+    const FlinkResource* found = job.cluster->platform().ownerOf(job.summary.id);
+    if (found == nullptr || job.isHearsay || overridesIn(found->dialect().deployedSettings(*found)).isEmpty())
+        co_return {};
+    const FlinkResource owner = *found;
+    const auto details = AWAIT(job.cluster->flink().job(job.summary.id));
+    const auto requirements = AWAIT(job.cluster->flink().requirements(job.summary.id));
+    co_return details ? describeDrift(*details, driftOf(*details, requirements.value_or(Requirements()), owner))
+                      : QString();
 }
 
 } // namespace drey

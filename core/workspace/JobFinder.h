@@ -21,4 +21,8 @@ Task<Result<std::vector<FoundJob>>> listJobs(Workspace* workspace, ClusterPtr cl
 Task<Result<FoundJob>> locateJob(Workspace* workspace, ClusterPtr cluster, QString reference,
                                  bool alsoForgotten);
 
+/// Where the job does not run as its resource's parallelism overrides say; empty if it does, or has no
+/// resource.
+Task<QString> describeDrift(FoundJob job);
+
 } // namespace drey

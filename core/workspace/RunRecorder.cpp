@@ -21,9 +21,8 @@ QHash<QString, Recollection> recollect(const Runs& runs, const std::vector<Profi
     QHash<QString, Recollection> all;
     for (const Profile& profile : profiles) {
         Runs own;
-        std::ranges::copy_if(runs, std::back_inserter(own), [&, url = profile.url.toString()](const Run& run) {
-            return (run.clusterId == profile.id || run.clusterUrl == url) && run.isOn(profile);
-        });
+        std::ranges::copy_if(runs, std::back_inserter(own),
+                             [key = profile.key()](const Run& run) { return run.cluster().isSameAs(key); });
         const Lineage lineage(own, profile);
         auto& [jobs, continued] = all[profile.id];
         for (const Run& run : own) {

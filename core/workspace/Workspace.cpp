@@ -73,7 +73,7 @@ ClusterPtr Workspace::cluster(const QString& id)
 ClusterPtr Workspace::temporary(const Profile& profile)
 {
     if (!cluster(profile.id)) {
-        adopt(profile);
+        adopt(withServer(profile));
         emit clustersChanged();
     }
     return cluster(profile.id);
@@ -88,11 +88,47 @@ Result<ClusterPtr> Workspace::clusterInContext(const QString& context, const QSt
     return temporary(profile);
 }
 
+Profile Workspace::withServer(Profile profile) const
+{
+    profile.kubernetes.server =
+        m_servers.value(profile.kubernetes.kubeconfig).value(profile.kubernetes.context);
+    return profile;
+}
+
+Task<> Workspace::readServers(Profiles saved)
+{
+    QSet<QString> files{QString()};
+    for (const Profile& profile : saved)
+        files << profile.kubernetes.kubeconfig;
+    for (const QString& file : std::as_const(files)) {
+        // A context that cannot be read just now keeps the server that it had.
+        const auto servers = AWAIT(offload([file] { return serversIn(file); }));
+        m_servers[file].insert(servers);
+    }
+    for (const Profile& profile : saved) {
+        // With kubectl's own file, the server may have been any that KUBECONFIG has led to.
+        const Profile known = withServer(profile);
+        if (!known.kubernetes.kubeconfig.isEmpty() && !known.kubernetes.server.isEmpty() &&
+            !m_clusters.contains(known.id))
+            AWAIT(m_journal.addServer(known.key()));
+    }
+    for (const ClusterPtr& each : m_clusters.values()) {
+        if (const Profile own = each->profile();
+            own.origin == Profile::Origin::Temporary && withServer(own) != own) {
+            adopt(withServer(own));
+            emit clustersChanged();
+        }
+    }
+}
+
 Task<Result<>> Workspace::loadProfiles()
 {
     const int load = ++m_loads;
-    const auto loaded = AWAIT(offload([store = m_profileStore] { return store.load(); }));
+    auto loaded = AWAIT(offload([store = m_profileStore] { return store.load(); }));
+    AWAIT(readServers(loaded.value_or(Profiles())));
     CO_TRY(loaded);
+    for (Profile& profile : *loaded)
+        profile = withServer(profile);
     if (load < m_newestLoad)
         co_return {};
     m_newestLoad = load;
@@ -131,7 +167,7 @@ Task<Result<>> Workspace::saveProfile(Profile profile, std::optional<ProfileSecr
     const auto loaded = AWAIT(loadProfiles());
     CO_TRY(loaded);
     // The secrets or the certificate files may be new although the profile is not.
-    adopt(profile);
+    adopt(withServer(profile));
     emit clustersChanged();
     co_return {};
 }
@@ -232,6 +268,12 @@ ClusterPtr Workspace::clusterOf(const QString& id, const QString& caFile)
         temporary(*profile);
     }
     return cluster(id);
+}
+
+ClusterPtr Workspace::clusterOf(const OperationRecord& record)
+{
+    const ClusterPtr found = clusterOf(record.clusterId, record.caFile);
+    return found && record.cluster().mayShareServer(found->profile().key()) ? found : nullptr;
 }
 
 void Workspace::resumeOperations()

@@ -56,11 +56,12 @@ public:
     /// A saved profile of that name comes before the local cluster.
     [[nodiscard]] Result<ClusterPtr> clusterNamed(const QString& name);
     /// A kubeconfig context that has no profile. With no namespace, all that the user may list.
+    /// Its API server is known from the last loadProfiles.
     Result<ClusterPtr> clusterInContext(const QString& context, const QString& space);
     Result<ClusterPtr> clusterAt(const QString& url, const QString& caFile = {});
 
-    /// Null when the operation's profile has been removed.
-    ClusterPtr clusterOf(const OperationRecord& record) { return clusterOf(record.clusterId, record.caFile); }
+    /// Null when the operation's profile has been removed, or now leads to another API server.
+    ClusterPtr clusterOf(const OperationRecord& record);
 
     /// Follows the pending operations that no Drey follows. One that was interrupted long ago goes on only as
     /// far as its next write.
@@ -81,6 +82,9 @@ private:
     ClusterPtr clusterOf(const QString& id, const QString& caFile = {});
     ClusterPtr temporary(const Profile& profile);
     void adopt(const Profile& profile);
+    /// Finds the API server of each context, as the kubeconfigs stand now.
+    Task<> readServers(Profiles saved);
+    [[nodiscard]] Profile withServer(Profile profile) const;
     Task<Result<>> replacePreset(QString name, std::optional<Preset> preset);
 
     Folders m_folders;
@@ -94,6 +98,7 @@ private:
     HistoryStore m_history;
     std::shared_ptr<LocalCluster> m_localCluster;
     Profiles m_saved;
+    QHash<QString, QMap<QString, QString>> m_servers; ///< By the kubeconfig and the context.
     int m_loads = 0;
     int m_newestLoad = 0;
     QMap<QString, ClusterPtr> m_clusters;

@@ -1,5 +1,8 @@
 #include "core/kube/ExecCredential.h"
 #include "core/kube/Informer.h"
+#include "core/kube/Pod.h"
+#include "core/net/GoProxy.h"
+#include "tests/support/ControlPlane.h"
 #include "tests/support/HttpServer.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Test.h"
@@ -36,6 +39,67 @@ private slots:
                               "bad certificate-authority-data is not valid base64. Copy it again.",
                               "lost The cluster \"x\" is in no kubeconfig file."}));
         QCOMPARE(contentOf(folder.filePath("one/config")), first);
+    }
+
+    void aProxyIsChosenAsGoChoosesIt()
+    {
+        const auto proxyOf = [](const char* server, const char* exempt, const char* proxy = "proxy:3128") {
+            QProcessEnvironment environment;
+            environment.insert("HTTPS_PROXY", proxy);
+            environment.insert("no_proxy", exempt);
+            const auto found = goProxyFor(QUrl(server), environment);
+            return found ? found->toString() : found.error().message;
+        };
+        for (const char* exempt : {"", "ample.org", ".api.example.org", "example.org:443", "10.0.0.0/8"})
+            QCOMPARE(proxyOf("https://api.example.org:6443", exempt), "http://proxy:3128");
+        for (const char* exempt :
+             {"*", "a, EXAMPLE.org", ".example.org", "*.example.org", "api.example.org:6443"})
+            QCOMPARE(proxyOf("https://api.example.org:6443", exempt), "");
+        for (const char* exempt : {"10.0.0.0/8", "10.1.2.3", "10.1.2.3:443"})
+            QCOMPARE(proxyOf("https://10.1.2.3", exempt), "");
+        QCOMPARE(proxyOf("https://[fd00::1]", "fd00::/8"), "");
+        QCOMPARE(proxyOf("http://api.example.org", ""), "");
+        QCOMPARE(proxyOf("https://localhost", ""), "");
+        VERIFY_HAS(proxyOf("https://h", "", "ftp://p"), "HTTPS_PROXY must start with");
+    }
+
+    void aReadIsSentAgainWhenTheServerAsksForThat()
+    {
+        const QTemporaryDir folder;
+        HttpServer server;
+        QList<Instant> times;
+        server.before = [&](const Request&) -> Reply {
+            times << now();
+            return times.size() == 1 ? Reply{429, "{}", "Retry-After: 1\r\n"}
+                                     : Reply{times.size() == 3 ? 200 : 503};
+        };
+        KubeClient client(
+            put(folder.filePath("config"), "{clusters: [{name: c, cluster: {server: '" + server.url().toUtf8() +
+                                               "'}}], contexts: [{name: c, context: {cluster: c}}]}"),
+            "c", quickPace());
+        VERIFY_OK(wait(client.get("/api")));
+        QVERIFY(times.size() == 3 && times[1] - times[0] >= 900ms);
+        VERIFY_HAS(errorOf(wait(client.send({"POST", "/api"}))), "HTTP 503");
+        QCOMPARE(server.writes(), 1);
+        VERIFY_HAS(errorOf(wait(client.get("/api"))), "HTTP 503");
+    }
+
+    void aPodIsAsWellAsFlinksOwnContainer()
+    {
+        const QString crashed = "restartCount: 4, state: {waiting: {reason: CrashLoopBackOff}}, lastState: "
+                                "{terminated: {exitCode: 1, reason: Error}}";
+        const QString spec =
+            "spec: {initContainers: [{name: fetch}], containers: [{name: logs}, {name: flink-main-container}]}";
+        const Pod sidecar = Pod::from(yaml(
+            u"{%1, status: {phase: Running, containerStatuses: [{name: flink-main-container, state: {running: {}}}, {name: logs, %2}]}}"_s
+                .arg(spec, crashed)));
+        QVERIFY(sidecar.isRunning && !sidecar.isReady && !sidecar.leadingContainer().isCrashed);
+        const Pod init = Pod::from(yaml(
+            u"{%1, status: {phase: Pending, initContainerStatuses: [{name: fetch, %2}], containerStatuses: [{name: flink-main-container, state: {waiting: {reason: PodInitializing}}}]}}"_s
+                .arg(spec, crashed)));
+        QCOMPARE(init.status, "Init:CrashLoopBackOff");
+        QVERIFY(!init.isRunning && init.leadingContainer().name == "fetch" &&
+                init.leadingContainer().isCrashed);
     }
 
     void aPluginsFailureIsExplained()

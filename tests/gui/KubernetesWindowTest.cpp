@@ -1,25 +1,29 @@
-#include "tests/support/FakeOperator.h"
+#include "core/kube/Yaml.h"
+#include "tests/support/OperatorUser.h"
 #include "tests/support/Test.h"
 #include "tests/support/Window.h"
 
 #include <QPlainTextEdit>
 #include <QTextBlock>
 
-/// The real window on a real API server, with real Flink behind a port-forward.
+/// The real window on the real Apache operator.
 class KubernetesWindowTest : public QObject
 {
     Q_OBJECT
 
-    KubeWorld m_world;
-    JobId m_job;
+    RealOperator m_operator;
+    PodRunner& m_world = m_operator.pods;
+    std::optional<OperatorUser> m_user;
 
 private slots:
     void initTestCase()
     {
-        VERIFY_OK(m_world.start());
-        const auto job = m_world.deploy("orders", {}, "argocd-controller");
-        VERIFY_OK(job);
-        m_job = *job;
+        VERIFY_OK(m_operator.start());
+        m_user.emplace(m_operator);
+        VERIFY_OK(m_world.plane.create(kindOf(ResourceType::Deployment), "team-a",
+                                       toYaml(m_user->deployment("orders")), "argocd-controller"));
+        QTRY_COMPARE_WITH_TIMEOUT(m_user->field("orders", "status.lifecycleState"), "STABLE", 180'000);
+        QVERIFY(m_user->checkpointedProof("orders").counted > 0);
     }
 
     void fromAContextToARescaleByTheOperator()
@@ -39,7 +43,7 @@ private slots:
         VERIFY_HAS(window.text("contextStatus"), "team-b: forbidden");
         window.shoot("kube-context");
         QTest::keyClick(window.visible("resources"), Qt::Key_Return);
-        TRY_HAS(window.labels(), "Reached by port-forward to orders-jm:8081", 20);
+        TRY_HAS(window.labels(), "Reached by port-forward to orders-", 20);
         TRY_HAS(window.text("flinkState"), "RUNNING", 20);
 
         m_world.node.log("Completed checkpoint 1");
@@ -48,15 +52,29 @@ private slots:
         m_world.node.log("Completed checkpoint 2 with password=MARKER");
         QTRY_COMPARE_WITH_TIMEOUT(
             window.text("log"), "Completed checkpoint 1\nCompleted checkpoint 2 with password=******", 20'000);
+        const QString pod = window.text("pods").section(" | ", 0, 0);
         VERIFY_OK(m_world.plane.patch(
-            podKind.path("team-a", "orders-jm") + "/status",
+            podKind.path("team-a", pod) + "/status",
             "status: {containerStatuses: [{name: flink-main-container, image: i, imageID: '', ready: true, "
             "restartCount: 2, state: {running: {}}, lastState: {terminated: {exitCode: 137, reason: "
             "OOMKilled}}}]}"));
-        TRY_HAS(window.text("pods"), "orders-jm | Running | 2 | OOMKilled (137)", 20);
+        TRY_HAS(window.text("pods"), pod + " | Running | 2 | OOMKilled (137)", 20);
         window.shoot("kube-resource");
         STEP(window.click("previousLog"));
         TRY_HAS(window.text("log"), "OutOfMemoryError", 20);
+        VERIFY_OK(m_world.plane.create(
+            podKind, "team-a",
+            "{metadata: {name: orders-spare, labels: {app: orders, component: taskmanager}}, "
+            "spec: {nodeName: node, initContainers: [{name: fetch-jar, image: curl}], containers: [{name: "
+            "flink-main-container, image: flink}]}, "
+            "status: {phase: Pending, initContainerStatuses: [{name: fetch-jar, image: curl, imageID: '', "
+            "ready: false, restartCount: 3, "
+            "state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 22, reason: "
+            "Error}}}]}}"));
+        STEP(window.clickRow("pods", "orders-spare | Init:CrashLoopBackOff | 3 | Error (22)"));
+        QTRY_VERIFY(!m_world.node.asked.filter("/orders-spare/fetch-jar").isEmpty());
+        window.shoot("kube-init");
+        VERIFY_OK(wait(m_world.plane.admin().send({"DELETE", podKind.path("team-a", "orders-spare")})));
 
         const KubeKind events{"v1", "events"};
         const auto tell = [&](const QString& name, const QString& object, const QString& reason) {
@@ -74,19 +92,30 @@ private slots:
         window.shoot("kube-rescale");
         STEP(window.click("keepState"));
         TRY_HAS(window.labels(), "job.upgradeMode: stateless → savepoint", 20);
-        m_world.operators->holdsRescale = true;
+        m_world.holdsBack = "Unschedulable";
         STEP(window.click("apply"));
-        TRY_HAS(window.text("operationText"), "The operator is done, and Flink is not", 30);
-        QCOMPARE(window.text("convergence"), "Score | 1 | 3 | 1");
-        m_world.operators->holdsRescale = false;
-        TRY_HAS(window.text("operationText"), "Converged", 60);
-        QCOMPARE(m_world.flink.running(m_job), "1 1 3 1");
+        TRY_HAS(window.text("convergence"), "Score | 1 | 3 | 2", 60);
+        QVERIFY(!window.text("operationText").contains("Converged"));
+        m_world.holdsBack.clear();
+        TRY_HAS(window.text("operationText"), "Converged", 120);
+        QCOMPARE(m_user->running("orders"), "1 1 3 1");
+
+        FlinkClient& flink = m_world.flinkOf("orders");
+        const JobDetails job = m_user->livingJob("orders");
+        Requirements asked = *wait(flink.requirements(job.id));
+        asked[job.vertices[2].id] = {1, 2};
+        VERIFY_OK(wait(flink.setRequirements(job.id, asked)));
+        TRY_HAS(window.labels(), "Score runs at 2, but the spec says 3.", 60);
+        window.shoot("kube-drift");
+        VERIFY_HAS(m_user->sandbox.cli({"--context", "team-a", "jobs"}).json["jobs"][0]["drift"].toString(),
+                   "Score runs at 2");
         STEP(window.openTab("Timeline"));
-        TRY_HAS(window.text("timeline"), "SpecChanged | Generation 2", 20);
+        TRY_HAS(window.text("timeline"), "SpecChanged | ", 20);
         TRY_HAS(window.text("timeline"), "Evicted | orders-taskmanager-1-1: Told of gone", 60);
         QVERIFY(!window.text("timeline").contains("foreign"));
         window.shoot("kube-timeline");
 
+        m_operator.pause(true);
         VERIFY_OK(tell("scaled", "orders", "ScalingReport"));
         VERIFY_OK(m_world.plane.patch(kindOf(ResourceType::Deployment).path("team-a", "orders"),
                                       "spec: {flinkConfiguration: {job.autoscaler.enabled: 'true'}}"));
@@ -94,25 +123,32 @@ private slots:
         TRY_HAS(window.text("autoscaler"), "Told of scaled", 20);
         QVERIFY(window.visible("planAdvice") == nullptr);
         window.shoot("kube-autoscaler");
+        VERIFY_OK(m_world.plane.patch(OperatorUser::pathOf("orders"),
+                                      "spec: {flinkConfiguration: {job.autoscaler.enabled: ~}}"));
+        m_operator.pause(false);
     }
 
     void aManifestIsMadeCheckedAndEdited()
     {
         Sandbox sandbox{Pace()};
         Window window(sandbox, {.profile = {}, .url = {}, .job = {}, .context = "admin"});
-        VERIFY_OK(m_world.plane.addPod("team-a", "billing-jm", "app: billing, component: jobmanager"));
+
         TRY_HAS(window.text("resources"), "orders", 20);
         STEP(window.click("Submit or apply"));
         STEP(window.openTab("Form"));
-        for (const auto& [name, text] :
-             {std::pair("name", "billing"), std::pair("base", "flink:1.20"),
-              std::pair("jar", "local:///job.jar"), std::pair("stateFolder", "s3://state/billing")})
-            STEP(window.type(name, text));
+        const QMap<QString, QString> fields{{"name", "billing"},
+                                            {"base", "flink:1.20"},
+                                            {"jar", "local://" + m_world.sampleJar()},
+                                            {"stateFolder", "file://" + m_user->stateFolder()}};
+        for (const QString& name : fields.keys())
+            STEP(window.type(name, fields[name]));
+        STEP(window.choose("flinkVersion", m_operator.flinkVersion().section('.', 0, 1)));
         TRY_HAS(window.labels(), "Create flinkdeployments/billing in the namespace team-a", 20);
         window.shoot("kube-form");
         STEP(window.click("apply"));
-        TRY_HAS(window.text("operationText"),
-                "Converged. The operator has deployed generation 1. \"billing\" runs", 60);
+        TRY_HAS(window.text("operationText"), "Converged. The operator has deployed generation ", 180);
+        QVERIFY(m_user->proof("billing").counted > 0);
+        VERIFY_HAS(m_world.objectsOf("billing"), "billing-cluster-config-map");
 
         STEP(window.clickRow("places", "billing"));
         STEP(window.trigger("Edit YAML"));
@@ -124,7 +160,33 @@ private slots:
         editor->setPlainText(editor->toPlainText().replace("imagee: flink:1.20", "image: flink:1.20.1"));
         TRY_HAS(window.labels(), "image: flink:1.20 → flink:1.20.1", 20);
         STEP(window.click("apply"));
-        TRY_HAS(window.text("operationText"), "Converged. The operator has deployed generation 2", 60);
+        TRY_HAS(window.text("operationText"), "restored from file:", 180);
+        QCOMPARE(m_user->field("billing", "spec.image"), "flink:1.20.1");
+    }
+
+    void aBadUpgradeIsRolledBackAndAStoppedJobRecovered()
+    {
+        Sandbox sandbox{Pace()};
+        Window window(sandbox, {.profile = {}, .url = {}, .job = {}, .context = "team-a"});
+        const Proof before = m_user->proof("billing");
+        STEP(window.clickRow("resources", "billing"));
+        STEP(window.trigger("Upgrade"));
+        TRY_HAS(window.labels(), "This changes nothing", 20);
+        STEP(window.type("entryClass", "NoSuchClass"));
+        TRY_HAS(window.labels(), "If the new run fails, Drey goes back to the old spec", 20);
+        window.shoot("kube-upgrade");
+        STEP(window.click("apply"));
+        TRY_HAS(window.text("operationText"), "Rolled back. The old version is running.", 280);
+        window.shoot("kube-rolled-back");
+        STEP(window.trigger("Stop with a savepoint"));
+        STEP(window.click("apply"));
+        TRY_HAS(window.text("operationText"), "Converged. The job is suspended", 120);
+        STEP(window.trigger("Recover"));
+        TRY_HAS(window.labels(), "The operator resumes the job", 30);
+        window.shoot("kube-recover");
+        STEP(window.click("apply"));
+        TRY_HAS(window.text("operationText"), "restored from", 180);
+        QVERIFY(m_user->proof("billing").continues(before));
     }
 
     void aMissingRightIsNamedBeforehand()

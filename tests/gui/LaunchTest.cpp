@@ -35,11 +35,7 @@ class LaunchTest : public QObject
                 "--state-folder", "file://" + m_sandbox->path("state"),
                 "--config",       put(m_sandbox->path("config.yaml"), m_quick.toUtf8())};
     }
-    ClusterPtr cluster(const QString& id)
-    {
-        return m_sandbox->workspace().cluster(
-            (*m_sandbox->workspace().clusterInContext("team-a", {}))->profile().clusterIdIn("team-a", id));
-    }
+    ClusterPtr cluster(const QString& id) { return m_sandbox->clusterIn("team-a", id); }
     /// Every field of the cluster's objects but those that the server makes up.
     QMap<QString, QString> fieldsOf(const QString& space, const QString& id)
     {
@@ -50,7 +46,7 @@ class LaunchTest : public QObject
             for (const QJsonValue object : (*listed)["items"].toArray()) {
                 const QString prefix =
                     kind.plural + '/' + textAt(object, "metadata.name").replace(id, "ID") + ' ';
-                QMap<QString, QString> own = flatten(object);
+                QMap<QString, QString> own = flatten(mergePatch(object.toObject(), yaml("status: ~")));
                 const Settings settings =
                     parseFlinkConfig(own.take("data.config.yaml"), ConfigFormat::Yaml)->settings;
                 own.insert(settings);
@@ -105,7 +101,13 @@ private slots:
         VERIFY_OK(m_pods.plane.create(configMapKind, "team-a",
                                       "metadata: {name: checked-cluster-config-map, labels: {app: checked, "
                                       "type: flink-native-kubernetes}}"));
-        VERIFY_HAS(refusal({"--create-role", "--ha"}),
+        VERIFY_HAS(refusal({"--create-role", "-Dcontainerized.master.env.DB_PASSWORD=MARKER"}),
+                   "Put it into a Secret, and refer to that");
+        VERIFY_HAS(cli({"launch", "application", "--cluster-id", "bare", "--image", "flink:2.1.0", "--jar",
+                        "local:///job.jar", "--create-role"})
+                       .verdict(),
+                   "refused: There is no state folder");
+        VERIFY_HAS(refusal({"--create-role"}),
                    "from which Flink would resume its job in place of yours: checked-cluster-config-map");
         QCOMPARE(m_pods.objectsOf("checked"), "configmaps/checked-cluster-config-map");
     }
@@ -116,7 +118,9 @@ private slots:
         VERIFY_OK(m_pods.plane.create({"v1", "resourcequotas"}, "team-a",
                                       "{metadata: {name: few}, spec: {hard: {services: 1}}, status: {hard: "
                                       "{services: 1}, used: {services: 0}}}"));
-        const Exited failed = cli(QStringList{"launch", "session", "--create-role"} + options("halfway"));
+        const Exited failed =
+            cli(QStringList{"launch", "session", "--create-role", "-Dhigh-availability.type=NONE"} +
+                options("halfway"));
         VERIFY_HAS(failed.verdict(), "failed: No cluster was started. The Service halfway was refused.");
         QCOMPARE(m_pods.objectsOf("halfway"), "");
         QCOMPARE(
@@ -245,6 +249,9 @@ private slots:
         };
         const OperationRecord launched = carryOut(std::make_shared<LaunchCluster>(*form.spec(), true));
         VERIFY_HAS(textOf(launched), "converged");
+        const auto inTheClear = m_pods.plane.kubectl({"get", "configmaps,deployments,pods", "--output=json"});
+        QVERIFY(inTheClear && inTheClear->contains("security.ssl.keystore") &&
+                !inTheClear->contains(Pki::password));
         const Proof before =
             proofOf(target->flink(),
                     isApplication ? launched.job
@@ -286,7 +293,8 @@ private slots:
             TRY_HAS(window.text("image"), "orders:1@sha256:", 30);
             STEP(window.openTab("State"));
             STEP(window.type("stateFolder", "file://" + m_sandbox->path("state")));
-            STEP(window.click("highAvailability"));
+            window.shoot("launch-state");
+
             STEP(window.openTab("Configuration"));
             STEP(window.type("configuration", m_quick));
             STEP(window.openTab("Job"));
@@ -312,6 +320,12 @@ private slots:
         VERIFY_HAS(cli({"rescale", "orders", "Score=2"}).verdict(), "converged");
         QCOMPARE(m_pods.objectsOf("orders").count("taskmanager"), 2);
         VERIFY_HAS(m_pods.objectsOf("orders"), "orders-cluster-config-map");
+        const Proof saved = proofOf(cluster("orders")->flink(), job);
+        QVERIFY(awaitCheckpoint(cluster("orders")->flink(), job));
+        m_pods.killJobManager("orders");
+        QVERIFY(eventually(
+            [&] { return wait(m_pods.flinkOf("orders").job(job)).value_or(JobDetails()).isFullyUp(); }, 150s));
+        QVERIFY(proofOf(m_pods.flinkOf("orders"), job).continues(saved));
         VERIFY_HAS(cli({"stop", "orders", "--plan"}).output, "Its high-availability data is deleted too");
         STEP(stopAndComeBack("orders", job, &job));
         QVERIFY(!m_sandbox->stored().contains(Pki::password.data()));

@@ -1,4 +1,5 @@
 #include "core/kube/Json.h"
+#include "core/kube/Tunnel.h"
 #include "core/kube/Yaml.h"
 #include "core/platform/KubeSite.h"
 #include "core/recovery/RestorePoint.h"
@@ -11,6 +12,7 @@
 #include <QDirIterator>
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QTcpSocket>
 
 /// Against a real API server. The Flink behind its port-forward is the fake, so that it can be watched and
 /// stopped.
@@ -30,8 +32,7 @@ class KubeClientTest : public QObject
 
     static ClusterPtr clusterOf(Sandbox& sandbox, const QString& context, const QString& name = "session")
     {
-        return sandbox.workspace().cluster(
-            (*sandbox.workspace().clusterInContext(context, {}))->profile().clusterIdIn("team-a", name));
+        return sandbox.clusterIn(context, name);
     }
 
     static QString namesIn(KubeSite& site)
@@ -104,6 +105,56 @@ spec:
                    "/services/session-rest:rest/proxy");
         QCOMPARE(clusterOf(sandbox, "proxied")->platform().describeRoute(),
                  "through the service proxy to session-rest");
+    }
+
+    void whatKubectlConnectsWithDreyDoesToo_data()
+    {
+        QTest::addColumn<QString>("authority");
+        QTest::addColumn<QString>("user");
+        QTest::addColumn<QString>("error");
+        const QString expired = "e30." +
+                                QByteArray(R"({"exp": 1})")
+                                    .toBase64(QByteArray::Base64UrlEncoding | QByteArray::OmitTrailingEquals) +
+                                ".x";
+        QTest::newRow("only an intermediate") << "middle.pem" << "token: admin-token" << "";
+        QTest::newRow("another of its name") << "forged.pem" << "token: admin-token" << "is not accepted";
+        QTest::newRow("a plugin beside a certificate")
+            << "ca.pem"
+            << "client-certificate: ec.pem, client-key: ec.key, exec: {apiVersion: "
+               "client.authentication.k8s.io/v1, command: 'false', interactiveMode: Never}"
+            << "";
+        QTest::newRow("an expired oidc token")
+            << "ca.pem" << u"auth-provider: {name: oidc, config: {id-token: %1}}"_s.arg(expired)
+            << "Run \"kubectl --context own version\" to refresh it";
+    }
+
+    void whatKubectlConnectsWithDreyDoesToo()
+    {
+        QFETCH(QString, authority);
+        QFETCH(QString, user);
+        QFETCH(QString, error);
+        const QString config =
+            put(m_plane.file("own"),
+                u"clusters: [{name: c, cluster: {server: '%1', certificate-authority: %2}}]\nusers: [{name: u, "
+                u"user: {%3}}]\n"
+                "contexts: [{name: own, context: {cluster: c, user: u}}]"_s.arg(m_plane.url(), authority, user)
+                    .toUtf8());
+        QCOMPARE(m_plane.kubectl({"--kubeconfig", config, "--context", "own", "get", "pods"}).has_value(),
+                 error.isEmpty());
+        Sandbox sandbox;
+        sandbox.environment.insert("KUBECONFIG", config);
+        const Exited listed = sandbox.cli({"--context", "own", "--cluster-id", "team-a/session", "jobs"});
+        VERIFY_HAS(listed.output, error.isEmpty() ? "RUNNING" : error);
+    }
+
+    void aRefusedPortForwardNamesTheRight()
+    {
+        KubeClient viewer(m_plane.file("config"), "viewer", quickPace());
+        const Tunnel tunnel((*wait(viewer.connection()))->endpoint(), "team-a", "session-1", 8081);
+        QTcpSocket socket;
+        socket.connectToHost(QHostAddress::LocalHost, tunnel.serverPort());
+        TRY_HAS(tunnel.failure(),
+                "You lack the right to get and create pods/portforward in the namespace team-a", 10);
     }
 
     void aPluginRunsOnceAndAgainWhenItsTokenFails()

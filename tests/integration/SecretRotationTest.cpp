@@ -43,10 +43,8 @@ class SecretRotationTest : public QObject
     }
     QString start(const QString& context, const OperationPtr& operation)
     {
-        Workspace& workspace = m_sandbox.workspace();
-        const ClusterPtr site = *workspace.clusterInContext(context, "team-a");
-        return workspace.operations().start(workspace.cluster(site->profile().clusterIdIn("team-a", "secure")),
-                                            operation, Consent::None);
+        return m_sandbox.workspace().operations().start(m_sandbox.clusterIn(context, "secure"), operation,
+                                                        Consent::None);
     }
     OperationRecord follow(const QString& id)
     {
@@ -163,6 +161,10 @@ private slots:
         STEP(issue("foreign", 6));
         const OperationRecord failed = follow(next);
         VERIFY_HAS(textOf(failed), "failed: cert-manager issued flink from another CA");
+        VERIFY_HAS(textOf(failed), "The rotation cannot be rolled back");
+        VERIFY_HAS(textOf(follow(start("admin", Rotation::rollbackOf(failed)))),
+                   "refused: cert-manager would issue flink anew");
+        VERIFY_OK(m_plane.patch(path, "spec: {privateKey: {rotationPolicy: Never}}"));
         VERIFY_HAS(textOf(follow(start("admin", Rotation::rollbackOf(failed)))), "converged");
         QCOMPARE(stored("tls", "keystore.p12"), contentOf(m_pki.file("second.p12")));
     }

@@ -50,13 +50,16 @@ Result<> ControlPlane::makeCredentials()
     const QString signedByCa = u" -CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"_s;
     for (const QString& command :
          {common.arg("ca") + "-newkey rsa:2048 -subj /CN=ca",
+          common.arg("middle") + "-newkey rsa:2048 -subj /CN=middle -CA ca.pem -CAkey ca.key",
+          common.arg("forged") + "-newkey rsa:2048 -subj /CN=middle -CA ca.pem -CAkey ca.key",
           common.arg("server") +
               "-newkey rsa:2048 -subj /CN=server -addext subjectAltName=IP:127.0.0.1,DNS:kube.example" +
-              signedByCa,
+              QString(signedByCa).replace("ca.", "middle."),
           common.arg("ec") + "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /O=system:masters/CN=ec" +
               signedByCa})
         TRY(wait(
             runCommand({u"env"_s, QStringList{u"-C"_s, m_folder.path(), u"openssl"_s} + command.split(u' ')})));
+    put(file("server.pem"), contentOf(file("server.pem")) + contentOf(file("middle.pem")));
     put(file("tokens.csv"), "admin-token,admin,1,system:masters\nteam-a-token,team-a,2\nviewer-token,viewer,"
                             "3\nproxied-token,proxied,4\n");
     QString users = u"- {name: ec, user: {client-certificate: ec.pem, client-key-data: %1}}\n"_s.arg(
@@ -96,26 +99,62 @@ Result<> ControlPlane::startServer()
     return {};
 }
 
-Result<> ControlPlane::installKinds()
+Result<> ControlPlane::installKinds(const QString& crds)
 {
     // The operators' published schemas, where they lie beside the project, are stricter than these tests' own.
     std::vector<QJsonObject> schemas;
-    for (const QFileInfo& published : QDir(DREY_TEST_SOURCES "/../../shared/crds").entryInfoList(QDir::Files))
+    for (const QFileInfo& published :
+         QDir(crds.isEmpty() ? DREY_TEST_SOURCES "/../../shared/crds" : crds).entryInfoList(QDir::Files))
         schemas.push_back(yaml(contentOf(published.filePath())));
     const QList<ResourceType> types{ResourceType::Deployment, ResourceType::SessionJob, ResourceType::Snapshot,
                                     ResourceType::BlueGreen, ResourceType::Spotify};
+    if (schemas.empty() && !crds.isEmpty())
+        return fail(ErrorKind::NotFound, "There is no CRD in " + crds);
     if (schemas.empty())
         std::ranges::transform(types, std::back_inserter(schemas), minimalDefinition);
     for (const QJsonObject& schema : schemas)
         TRY(wait(m_admin.send({"POST", definitions.path(), schema})));
-    for (const ResourceType type : types) {
-        if (!eventually([&] { return wait(m_admin.get(kindOf(type).path())).has_value(); }, 60s))
-            return fail(ErrorKind::Timeout, nameOf(type) + " is not served");
-    }
+    return awaitKinds();
+}
+
+Result<> ControlPlane::awaitKinds() const
+{
+    // kubectl fails on a CRD that has no conditions yet.
+    if (!eventually(
+            [this] { return kubectl({"wait", "--for=condition=Established", "crd", "--all"}).has_value(); },
+            60s))
+        return fail(ErrorKind::Timeout, "The CRDs are not served");
     return {};
 }
 
-Result<> ControlPlane::start()
+QString ControlPlane::kubeconfigFor(const QString& name, const QString& token) const
+{
+    return put(
+        file(name + ".kubeconfig"),
+        u"apiVersion: v1\nkind: Config\ncurrent-context: own\nclusters: [{name: main, cluster: {server: '%1', "
+        u"certificate-authority: '%2'}}]\n"
+        "users: [{name: own, user: {token: %3}}]\ncontexts: [{name: own, context: {cluster: main, user: own, namespace: team-a}}]\n"_s
+            .arg(url(), file("ca.pem"), token)
+            .toUtf8());
+}
+
+Result<QString> ControlPlane::kubectl(const QStringList& arguments) const
+{
+    return wait(runCommand({program("kubectl"), QStringList{"--kubeconfig", file("config"), "--context",
+                                                            "admin", "--cache-dir", file("cache")} +
+                                                    arguments}));
+}
+
+void ControlPlane::startControllers()
+{
+    m_controllers->setStandardOutputFile(file("controllers.log"));
+    launch(*m_controllers.get(),
+           {program("kube-controller-manager"),
+            {"--kubeconfig=" + kubeconfigFor("controllers"), "--secure-port=0", "--leader-elect=false",
+             "--controllers=deployment,replicaset,statefulset,job,garbagecollector"}});
+}
+
+Result<> ControlPlane::start(const QString& crds)
 {
     const auto prefix = condaPrefix({"kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd"});
     TRY(prefix);
@@ -129,7 +168,7 @@ Result<> ControlPlane::start()
                             "--advertise-client-urls=" + m_etcdUrl,
                             "--listen-peer-urls=http://127.0.0.1:" + freePort(), "--unsafe-no-fsync"}});
     TRY(startServer());
-    TRY(installKinds());
+    TRY(installKinds(crds));
     for (const char* space : {"team-a", "team-b"})
         TRY(create({"v1", "namespaces"}, {}, u"metadata: {name: %1}"_s.arg(space)));
     const QString reads =

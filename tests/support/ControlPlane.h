@@ -13,11 +13,20 @@ namespace drey::test {
 ///
 /// The contexts: `admin`; `team-a`, who may do all in that namespace; `viewer`, who may only read there;
 /// `proxied`, who may also use the service proxy; `ec`, an admin by an EC certificate; and `named`, with a
-/// tls-server-name.
+/// tls-server-name. The server's certificate is from `middle.pem`, whose name `forged.pem` has too.
 class ControlPlane
 {
 public:
-    Result<> start();
+    /// With a folder of CRDs, those are the only kinds that it installs.
+    Result<> start(const QString& crds = {});
+    /// Waits until every CRD is served.
+    Result<> awaitKinds() const;
+    /// Starts the real kube-controller-manager, which makes pods and collects garbage.
+    void startControllers();
+    /// Runs the real kubectl in the context `admin`.
+    Result<QString> kubectl(const QStringList& arguments) const;
+    /// A kubeconfig with one context, for another program.
+    [[nodiscard]] QString kubeconfigFor(const QString& name, const QString& token = u"admin-token"_s) const;
 
     [[nodiscard]] KubeClient& admin() { return m_admin; }
     [[nodiscard]] QString file(const QString& name) const { return m_folder.filePath(name); }
@@ -39,7 +48,7 @@ public:
 
 private:
     Result<> makeCredentials();
-    Result<> installKinds();
+    Result<> installKinds(const QString& crds);
 
     QTemporaryDir m_folder;
     QString m_prefix;
@@ -47,6 +56,7 @@ private:
     QString m_etcdUrl;
     ChildProcess m_etcd;
     std::optional<ChildProcess> m_server;
+    ChildProcess m_controllers;
     KubeClient m_admin{file(u"config"_s), u"admin"_s, Pace()};
 };
 

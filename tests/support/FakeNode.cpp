@@ -42,11 +42,12 @@ void FakeNode::incomingConnection(qintptr descriptor)
             if (!path.startsWith("/containerLogs"))
                 return m_channels.handleConnection(socket);
             const bool isPrevious = path.contains("previous=true");
-            const QByteArray previous = previousLog
-                                            ? previousLog(path.split('/').value(3))
-                                            : "2020-01-01T00:00:00.000000000Z java.lang.OutOfMemoryError\n";
-            socket->write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + (isPrevious ? previous : m_log));
-            isPrevious ? socket->disconnectFromHost() : m_readers.append(socket);
+            const bool isFollowed = path.contains("follow=true");
+            const QByteArray ended = logOf && !path.contains("timestamps=true")
+                                         ? logOf(path.split('/').value(3), isPrevious)
+                                         : "2020-01-01T00:00:00.000000000Z java.lang.OutOfMemoryError\n";
+            socket->write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n" + (isFollowed ? m_log : ended));
+            isFollowed ? m_readers.append(socket) : socket->disconnectFromHost();
         },
         Qt::SingleShotConnection);
 }

@@ -23,7 +23,8 @@ public:
     quint16 forwardTo = 0; ///< With zero, to the port that is asked for.
     /// By a pod's name. With none, every pod is at 127.0.0.1, and has the same log.
     std::function<QString(const QString&)> addressOf;
-    std::function<QByteArray(const QString&)> previousLog;
+    /// For a log that is not followed: by the pod, and whether the previous container is meant.
+    std::function<QByteArray(const QString&, bool)> logOf;
     /// The paths that were asked for.
     QStringList asked;
 

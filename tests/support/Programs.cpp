@@ -11,27 +11,34 @@
 
 namespace drey::test {
 
-Result<QString> condaPrefix(const QStringList& packages)
+Result<QString> cachedFolder(const QString& name, const std::function<Result<>(const QString&)>& fill)
 {
-    const QString prefix =
-        Folders::standard().cache + "/test-programs/"_L1 + packages.join(u'+').replace(u'=', u'-');
-    QDir().mkpath(QFileInfo(prefix).path());
-    QLockFile lock(prefix + ".lock"_L1);
+    const QString folder = Folders::standard().cache + "/test-programs/"_L1 + name;
+    QDir().mkpath(QFileInfo(folder).path());
+    QLockFile lock(folder + ".lock"_L1);
     lock.setStaleLockTime(0);
     lock.lock();
-    if (QFileInfo::exists(prefix + "/complete"_L1))
-        return prefix;
-    QDir(prefix).removeRecursively();
-    const auto made = wait(runCommand({u"micromamba"_s,
-                                       QStringList{"create", "--yes", "--quiet", "--override-channels",
-                                                   "--channel", "conda-forge", "--prefix", prefix} +
-                                           packages,
-                                       9min}));
-    if (!made)
-        return fail(ErrorKind::Io, u"This test needs %1 from conda-forge, through micromamba. %2"_s.arg(
-                                       packages.join(u' '), made.error().message));
-    put(prefix + "/complete"_L1, {});
-    return prefix;
+    if (QFileInfo::exists(folder + "/complete"_L1))
+        return folder;
+    QDir(folder).removeRecursively();
+    TRY(fill(folder));
+    put(folder + "/complete"_L1, {});
+    return folder;
+}
+
+Result<QString> condaPrefix(const QStringList& packages)
+{
+    return cachedFolder(packages.join(u'+').replace(u'=', u'-'), [&](const QString& prefix) -> Result<> {
+        const auto made = wait(runCommand({u"micromamba"_s,
+                                           QStringList{"create", "--yes", "--quiet", "--override-channels",
+                                                       "--channel", "conda-forge", "--prefix", prefix} +
+                                               packages,
+                                           9min}));
+        if (!made)
+            return fail(ErrorKind::Io, u"This test needs %1 from conda-forge, through micromamba. %2"_s.arg(
+                                           packages.join(u' '), made.error().message));
+        return {};
+    });
 }
 
 QString freePort()

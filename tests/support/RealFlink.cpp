@@ -121,12 +121,12 @@ qsizetype RealFlink::countJobs(const QString& name)
                               &JobSummary::name);
 }
 
-bool RealFlink::awaitCheckpoint(const JobId& job)
+bool awaitCheckpoint(FlinkClient& flink, const JobId& job)
 {
     const Instant start = now();
     return eventually(
         [&] {
-            const auto latest = wait(m_client.checkpoints(job)).value_or(CheckpointStats()).latestCompleted;
+            const auto latest = wait(flink.checkpoints(job)).value_or(CheckpointStats()).latestCompleted;
             return latest && latest->triggered > start;
         },
         60s);

@@ -21,6 +21,8 @@ struct Proof {
 
 /// Waits until the job's present tasks have seen every customer.
 Proof proofOf(FlinkClient& flink, const JobId& job);
+/// Waits for a checkpoint that starts after this call.
+bool awaitCheckpoint(FlinkClient& flink, const JobId& job);
 
 /// A real Flink session cluster on loopback. Its release is fetched on first use.
 class RealFlink
@@ -54,8 +56,7 @@ public:
     /// Flink's statistics name a savepoint only some time after the job has stopped with it.
     QString awaitSavepoint(const JobId& job);
     qsizetype countJobs(const QString& name);
-    /// Waits for a checkpoint that starts after this call.
-    bool awaitCheckpoint(const JobId& job);
+    bool awaitCheckpoint(const JobId& job) { return test::awaitCheckpoint(m_client, job); }
     Proof proof(const JobId& job) { return proofOf(m_client, job); }
     /// A proof that a completed checkpoint holds.
     Proof checkpointedProof(const JobId& job);

@@ -56,6 +56,13 @@ Workspace& Sandbox::workspace()
     return *m_workspace;
 }
 
+ClusterPtr Sandbox::clusterIn(const QString& context, const QString& name)
+{
+    wait(workspace().loadProfiles());
+    return workspace().cluster(
+        (*workspace().clusterInContext(context, {}))->profile().clusterIdIn("team-a", name));
+}
+
 QString Sandbox::start(const QString& url, const OperationPtr& operation, Consent consent)
 {
     return workspace().operations().start(cluster(url), operation, consent);

@@ -41,6 +41,8 @@ public:
     /// Ends the workspace in mid-flight, as a crash does.
     void crash() { m_workspace.reset(); }
     ClusterPtr cluster(const QString& url) { return *workspace().clusterAt(url); }
+    /// A Flink cluster in the namespace `team-a` of a Kubernetes context.
+    ClusterPtr clusterIn(const QString& context, const QString& name);
     QString start(const QString& url, const OperationPtr& operation, Consent consent = Consent::None);
     OperationRecord verdictOf(const QString& id, Millis limit = 20s);
     OperationRecord carryOut(const QString& url, const OperationPtr& operation, Consent consent = Consent::None,

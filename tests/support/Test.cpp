@@ -75,8 +75,9 @@ int main(int argc, char** argv)
                  tests().keys().join(' ').constData());
         return 2;
     }
-    // No test may reach the user's display or keychain.
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // No test may reach the user's keychain, or a display that was not named for it.
+    qputenv("DISPLAY", qgetenv("DREY_TEST_DISPLAY"));
+    qputenv("QT_QPA_PLATFORM", qEnvironmentVariableIsEmpty("DISPLAY") ? "offscreen" : "xcb");
     qputenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
     if (!qEnvironmentVariableIsSet("QTEST_FUNCTION_TIMEOUT"))
         qputenv("QTEST_FUNCTION_TIMEOUT", "1500000");

@@ -166,6 +166,9 @@ void Window::shoot(const QString& name)
     const QSize least = inFront()->minimumSizeHint();
     QVERIFY2(least.width() <= 1280 && least.height() <= 720,
              qPrintable(u"%1 needs %2x%3"_s.arg(name).arg(least.width()).arg(least.height())));
+    // The benchmarks choose a larger window.
+    QVERIFY2(main.width() <= 1280 || main.height() >= 900,
+             qPrintable(u"Before %1, the window has grown to %2"_s.arg(name).arg(main.width())));
     const QStringList missed = missedByTab(inFront());
     QVERIFY2(missed.isEmpty(), qPrintable(u"In %1, Tab misses: %2"_s.arg(name, missed.join(", "_L1))));
     const QString folder = qEnvironmentVariable("DREY_SCREENSHOTS");

@@ -1,8 +1,7 @@
 #include "core/kube/Json.h"
+#include "core/kube/SecretFields.h"
 #include "core/kube/Yaml.h"
-#include "core/operation/SpecDiff.h"
-#include "core/operation/kubernetes/Goal.h"
-#include "core/operation/kubernetes/Patches.h"
+#include "core/operators/OperatorDialect.h"
 #include "tests/support/ControlPlane.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Test.h"
@@ -65,6 +64,28 @@ private slots:
         VERIFY_HAS(errorOf(parseYaml("a: &a [*a]")), "deeper than the limit");
         VERIFY_HAS(errorOf(parseYaml(QString(4 << 20, '#'))), "larger than the limit of 3 MiB");
         QCOMPARE(errorOf(parseYaml("a: 1\n---\nb:\n\t- c")).left(7), "Line 4:");
+        VERIFY_HAS(errorOf(parseYaml("{\n\t\"a\": \"\\ud83d\\ude00\",\n\t\"b\": NaN\n}")),
+                   "Line 3: this is not a JSON object");
+    }
+
+    void aSecretIsToldFromAReferenceToOne()
+    {
+        for (const char* key : {"s3.secret-key", "s3.secret.key", "fs.s3a.secret.key", "fs.oss.accessKeySecret",
+                                "security.ssl.key-password", "fs.azure.account.key.a.blob.core.windows.net"}) {
+            QVERIFY2(isSecretSetting(key, "MARKER"), key);
+            QCOMPARE(secretFieldsIn(nested({"flinkConfiguration", key}, "MARKER")).size(), 1);
+        }
+        QCOMPARE(
+            secretFieldsIn(yaml("{args: [--password, MARKER], env: [{name: DB_PASSWORD, value: MARKER}]}")),
+            (QStringList{"args[1]", "env[0].value"}));
+        QCOMPARE(secretFieldsIn(
+                     yaml("{flinkConfiguration: {kubernetes.secrets: 'a:/b', fs.s3a.aws.credentials.provider: "
+                          "a.B, security.delegation.tokens.enabled: 'false', s3.secret-key: '${KEY}'}, "
+                          "spec: {automountServiceAccountToken: true, imagePullSecrets: [{name: a}], volumes: "
+                          "[{secret: {secretName: a, items: [{key: b, path: c}]}}], "
+                          "env: [{name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: a, key: b}}}], envFrom: "
+                          "[{secretRef: {name: a}}]}}")),
+                 QStringList());
     }
 
     void aChangeIsJudgedByItsOperatorsRules_data()
@@ -100,7 +121,7 @@ private slots:
         row("redeploy", apache, "{}", "job: {savepointRedeployNonce: 1, initialSavepointPath: p}",
             "savepoint-redeploy");
         row("redeploy from nothing", apache, "{}", "job: {savepointRedeployNonce: 1}",
-            "savepoint-redeploy, loses");
+            "savepoint-redeploy, rejected");
         row("while suspended", apache, "job: {state: suspended}", "image: b", "upgrade");
         row("mode", apache, "job: {upgradeMode: savepoint}", "mode: standalone", "upgrade, rejected");
         row("session", apache, "job: ~", "image: b", "upgrade, loses");
@@ -146,9 +167,10 @@ private slots:
         const auto patchFor = [&](const QString& base, const QString& more) {
             Plan plan;
             const FlinkResource resource = resourceOf(mergePatch(yaml(base), {{"spec", yaml(more)}}));
-            return patches::rescale(
-                plan, resource, resource, job,
-                {.targets = {{"w", "w", 2, 6, 2}}, .runningSinceBefore = {}, .acceptedAt = {}});
+            return resource.dialect()
+                .rescale(plan, resource, resource, job, {{"w", 6}})
+                .patch.value("spec")
+                .toObject();
         };
         QCOMPARE(
             patchFor(
@@ -161,29 +183,32 @@ private slots:
                                   "{scheduler-mode: reactive, taskmanager.numberOfTaskSlots: 2}}"),
                  yaml("taskManager: {replicas: 3}"));
         QCOMPARE(patchFor(spotify, "{}"), yaml("{taskManager: {replicas: 6}, job: {parallelism: 6}}"));
+        QCOMPARE(patchFor(spotify, "taskManager: {resources: {limits: {cpu: 4}}}"),
+                 yaml("{taskManager: {replicas: 3}, job: {parallelism: 6}}"));
     }
 
     void anOperatorsStatusIsReadInOrder()
     {
         const auto said = [](const QString& status) {
-            const Finding finding =
-                judgeStatus({Goal::Kind::Running},
-                            resourceOf(mergePatch(
-                                yaml(apache), yaml("{metadata: {generation: 5}, status: " + status + '}'))));
+            const FlinkResource resource = resourceOf(
+                mergePatch(yaml(apache), yaml("{metadata: {generation: 5}, status: " + status + '}')));
+            const Finding finding = resource.dialect().judge({Goal::Kind::Running}, resource);
             return finding.outcome ? verdictName(finding.outcome->verdict) : finding.progress.phase;
         };
         QCOMPARE(said("{observedGeneration: 4, reconciliationStatus: {state: DEPLOYED}}"),
                  "Waiting for the operator to see generation 5");
         QCOMPARE(said("{observedGeneration: 5, reconciliationStatus: {state: UPGRADING}}"),
                  "The operator is at generation 5: UPGRADING");
-        QCOMPARE(said("{observedGeneration: 5, reconciliationStatus: {state: ROLLED_BACK}}"), "failed");
+        QCOMPARE(said("{observedGeneration: 5, reconciliationStatus: {state: ROLLED_BACK, "
+                      "reconciliationTimestamp: 1}}"),
+                 "failed");
         // A JobManager that is still pulling its image is waited for.
         QCOMPARE(said("{observedGeneration: 5, reconciliationStatus: {state: DEPLOYED}, "
                       "jobManagerDeploymentStatus: DEPLOYING}"),
                  "Waiting for the JobManager");
         QCOMPARE(
             said(
-                R"({reconciliationStatus: {state: DEPLOYED, lastReconciledSpec: '{"resource_metadata": {"metadata": {"generation": 5}}}'}})"),
+                R"({jobStatus: {state: RUNNING}, reconciliationStatus: {state: DEPLOYED, lastReconciledSpec: '{"resource_metadata": {"metadata": {"generation": 5}}}'}})"),
             "converged");
     }
 };

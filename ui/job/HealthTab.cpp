@@ -1,6 +1,6 @@
 #include "ui/job/HealthTab.h"
 
-#include "core/operation/SpecDiff.h"
+#include "core/operators/Overrides.h"
 #include "ui/changes/RescaleDialog.h"
 #include "ui/widgets/Build.h"
 

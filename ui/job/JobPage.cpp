@@ -1,6 +1,7 @@
 #include "ui/job/JobPage.h"
 
 #include "core/base/Format.h"
+#include "core/operators/Overrides.h"
 #include "ui/inspect/FlameTab.h"
 #include "ui/inspect/MetricsTab.h"
 #include "ui/inspect/SubtasksTab.h"
@@ -32,6 +33,7 @@ JobPage::JobPage(Console& console)
       m_state(new Notice("jobState", Notice::Look::Line)),
       m_facts(new ElidedLabel("jobFacts", "muted")),
       m_outage(new Notice("jobOutage", Notice::Look::Banner)),
+      m_drift(new Notice("jobDrift", Notice::Look::Banner)),
       m_tabs(new QTabWidget),
       m_operation(new OperationPanel(console)),
       m_resource(console.actions().button(Action::ShowResource))
@@ -65,6 +67,7 @@ JobPage::JobPage(Console& console)
               actions.menuButton("jobMenu", {Action::Upgrade, Action::Stop, Action::Checkpoint, Action::Cancel,
                                              Action::ReportJob, Action::ShowProcesses, Action::CopyJobId})}),
          m_outage,
+         m_drift,
          {m_tabs, 1},
          m_operation}));
     connect(m_tabs, &QTabWidget::currentChanged, this, &JobPage::refresh);
@@ -99,7 +102,16 @@ void JobPage::refresh()
             scene.operations.push_back({status->record.requestedAt, status->record.title, true});
     }
     m_operation->showLatestOn(ref);
-    m_resource->setVisible(m_console.fleet().resourceOf(ref) != nullptr);
+    const FlinkResource* owner = m_console.fleet().resourceOf(ref);
+    m_resource->setVisible(owner != nullptr);
+    const bool isChanging =
+        std::ranges::any_of(operations, [](const OperationStatus* each) { return each->record.isPending(); });
+    const auto& job = scene.view.details.value;
+    m_drift->set(Badge::warning(),
+                 owner == nullptr || !job || isChanging || !scene.outage.isEmpty()
+                     ? QString()
+                     : describeDrift(*job, driftOf(*job, scene.view.requirements.value.value_or(Requirements()),
+                                                   *owner)));
     tab->refresh(scene);
 }
 

@@ -23,6 +23,7 @@ private:
     Notice* m_state;
     QLabel* m_facts;
     Notice* m_outage;
+    Notice* m_drift;
     QTabWidget* m_tabs;
     Badge m_health;
     OperationPanel* m_operation;

@@ -20,8 +20,7 @@ LaunchDialog::LaunchDialog(Console& console, const QString& context)
       m_exposure(
           comboBox("exposure", QStringList{u"As configured, or ClusterIP"_s} + ClusterForm::exposures())),
       m_createsRole(checkBox(u"Create it, with a Role"_s, "createRole")),
-      m_isHighlyAvailable(
-          checkBox(u"High availability, with its data in the state folder"_s, "highAvailability")),
+
       m_jar(lineEdit("jarUri", u"local:///opt/flink/usrlib/job.jar"_s)),
       m_entryClass(lineEdit("entryClass", u"From the jar's manifest"_s)),
       m_arguments(lineEdit("arguments", u"Quoted as in a shell"_s)),
@@ -41,14 +40,15 @@ LaunchDialog::LaunchDialog(Console& console, const QString& context)
                              {u"Arguments"_s, m_arguments},
                              {u"Parallelism"_s, m_parallelism},
                              {u"Restore from"_s, m_restorePath}}));
-    QWidget* storage =
-        holding(form({{u"State folder"_s, field(&ClusterForm::stateFolder, "stateFolder",
-                                                u"pvc://CLAIM/orders, s3://, oss://, cosn:// or hdfs://"_s)},
-                      {u"Secret"_s, field(&ClusterForm::storageAccess, "storageAccess",
-                                          u"With the store's keys; for HDFS, Hadoop's ConfigMap"_s)},
-                      {u"Endpoint"_s, field(&ClusterForm::storageEndpoint, "storageEndpoint",
-                                            u"For OSS, or S3 outside AWS; for COS, the region"_s)},
-                      {{}, m_isHighlyAvailable}}));
+    QWidget* storage = holding(form(
+        {{u"State folder"_s, field(&ClusterForm::stateFolder, "stateFolder",
+                                   u"pvc://CLAIM/orders, s3://, oss://, cosn:// or hdfs://"_s)},
+         {u"Secret"_s, field(&ClusterForm::storageAccess, "storageAccess",
+                             u"With the store's keys; for HDFS, Hadoop's ConfigMap"_s)},
+         {u"Endpoint"_s, field(&ClusterForm::storageEndpoint, "storageEndpoint",
+                               u"For OSS, or S3 outside AWS; for COS, the region"_s)},
+         {{},
+          paragraph(u"With a state folder, high availability is on, and keeps its data there."_s, "muted")}}));
     build(column({tabs({{u"Cluster"_s, clusterTab()},
                         {u"Job"_s, m_jobTab},
                         {u"State"_s, storage},
@@ -61,8 +61,7 @@ LaunchDialog::LaunchDialog(Console& console, const QString& context)
         connect(each, &QLineEdit::textChanged, this, &LaunchDialog::follow);
     for (const QComboBox* each : {m_mode, m_owner, m_exposure})
         connect(each, &QComboBox::currentIndexChanged, this, &LaunchDialog::follow);
-    for (const QCheckBox* each : {m_createsRole, m_isHighlyAvailable})
-        connect(each, &QCheckBox::toggled, this, &LaunchDialog::follow);
+    connect(m_createsRole, &QCheckBox::toggled, this, &LaunchDialog::follow);
     for (const QPlainTextEdit* each : {m_podTemplate, m_settings})
         connect(each, &QPlainTextEdit::textChanged, this, &LaunchDialog::follow);
     follow();
@@ -163,7 +162,7 @@ Result<ClusterForm> LaunchDialog::entered() const
     for (const auto& [text, edit] : m_fields)
         form.*text = edit->text().trimmed();
     form.isApplication = m_mode->currentIndex() == 0;
-    form.isHighlyAvailable = m_isHighlyAvailable->isChecked();
+
     form.exposure = m_exposure->currentIndex() > 0 ? m_exposure->currentText() : QString();
     form.podTemplate = exactText(*m_podTemplate);
     const auto settings = parseSettings(exactText(*m_settings));

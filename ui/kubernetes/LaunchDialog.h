@@ -35,7 +35,7 @@ private:
     QComboBox* m_owner;
     QComboBox* m_exposure;
     QCheckBox* m_createsRole;
-    QCheckBox* m_isHighlyAvailable;
+
     QLineEdit* m_jar;
     QLineEdit* m_entryClass;
     QLineEdit* m_arguments;

@@ -12,7 +12,7 @@ constexpr int mostLines = 5000;
 
 PodsView::PodsView()
     : m_table(new Table("pods", {{u"Pod"_s},
-                                 {u"Status"_s, 170},
+                                 {u"Status"_s, 220},
                                  {u"Restarts"_s, 80, Column::Kind::Figure},
                                  {u"Last ended"_s, 170},
                                  {u"Age"_s, 110, Column::Kind::Figure}})),
@@ -25,6 +25,7 @@ PodsView::PodsView()
     m_log->setMaximumBlockCount(mostLines);
     m_log->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_container->setMinimumWidth(200);
+    m_container->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_table->setRowHeight(26);
     setLayout(column({split(
         {{m_table, 120},
@@ -72,13 +73,20 @@ void PodsView::openLog()
         return;
     if (m_followed.section(u' ', 0, 0) != m_space + u'/' + pod->name) {
         m_container->clear();
-        m_container->addItems(pod->containers);
+        for (const Pod::Container& each : pod->containers)
+            m_container->addItem(each.name, each.name);
+        m_container->setCurrentIndex(m_container->findData(pod->leadingContainer().name));
     }
+    for (const Pod::Container& each : pod->containers)
+        m_container->setItemText(m_container->findData(each.name),
+                                 each.name + (each.isInit ? u" (init)"_s : QString()) +
+                                     (each.state.isEmpty() ? QString() : ": "_L1 + each.state));
+    const QString container = m_container->currentData().toString();
     const QString wanted = u"%1/%2 %3 %4 %5"_s.arg(
-        m_space, pod->name, m_container->currentText(), m_previous->isChecked() ? u"previous"_s : QString(),
+        m_space, pod->name, container, m_previous->isChecked() ? u"previous"_s : QString(),
         m_following.isRunning() || m_previous->isChecked() ? m_followed.section(u' ', 4) : pod->status);
     if (std::exchange(m_followed, wanted) != wanted)
-        restart(m_following, follow(pod->name, m_container->currentText(), m_previous->isChecked()));
+        restart(m_following, follow(pod->name, container, m_previous->isChecked()));
 }
 
 Task<> PodsView::follow(QString pod, QString container, bool previous)

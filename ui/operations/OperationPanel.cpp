@@ -90,6 +90,9 @@ OperationPanel::OperationPanel(Console& console)
                           m_targets},
                          12),
                      {12, 6, 8, 8}));
+    // All of them at once would widen the window.
+    for (QWidget* each : {m_checkpoint, m_continue, m_finish, m_goBack})
+        each->hide();
 }
 
 void OperationPanel::showLatestOn(const JobRef& job)

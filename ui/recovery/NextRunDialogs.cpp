@@ -100,7 +100,8 @@ Task<> UpgradeDialog::load()
     const ClusterPtr cluster = console().workspace().cluster(ref().cluster);
     const JobSpec kept = AWAIT(console().fleet().keptSpec(ref()));
     m_form->continueFrom(kept);
-    m_form->fields()->setRowVisible(m_fromCheckpoint, cluster->platform().ownerOf(ref().job) == nullptr);
+    for (QWidget* own : std::initializer_list<QWidget*>{m_folder, m_fromCheckpoint})
+        m_form->fields()->setRowVisible(own, cluster->platform().ownerOf(ref().job) == nullptr);
     m_form->fields()->setRowVisible(m_oldJarRow, kept.jar.isEmpty());
     m_form->fields()->setRowVisible(m_oldArguments, kept.jar.isEmpty());
     replan();

@@ -2,6 +2,8 @@
 
 #include "core/base/Format.h"
 #include "core/kube/Json.h"
+#include "core/kube/KubectlApply.h"
+#include "core/operation/kubernetes/RequestWrites.h"
 #include "core/platform/KubeSite.h"
 
 #include <QJsonArray>
@@ -36,11 +38,38 @@ Task<Result<Served>> discover(KubeClient* client, QString apiVersion, QString ki
             .arg(singleLine(kind, 60), singleLine(apiVersion, 60)));
 }
 
-/// Drey's own earlier patches count as another owner.
+/// Drey's own earlier patches count as another owner, and so do the defaults that the Apache operator fills in.
 bool isOnlyWithDrey(const QString& conflict)
 {
-    static const QRegularExpression other(uR"(conflicts? with "(?!drey"))"_s);
+    static const QRegularExpression other(uR"(conflicts? with "(?!drey"|fabric8-kubernetes-client"))"_s);
     return conflict.startsWith("Apply failed"_L1) && !conflict.contains(other);
+}
+
+ObjectWrite writeOf(const KubeKind& kind, const QJsonObject& manifest, const QJsonObject& present)
+{
+    const QString space = textAt(manifest, u"metadata.namespace"_s);
+    const QString name = textAt(manifest, u"metadata.name"_s);
+    const auto last = lastAppliedOf(present);
+    if (!last)
+        return {ObjectWrite::Method::Apply, kind, space, name, withoutNulls(manifest), present};
+    // Only Kubernetes' own kinds take a strategic merge patch.
+    static const QRegularExpression builtIn(
+        uR"(\A(?:[a-z]*|(?:admissionregistration|networking|rbac\.authorization|storage|scheduling)\.k8s\.io)\z)"_s);
+    const bool isStrategic = kind.group().contains(builtIn);
+    return {isStrategic ? ObjectWrite::Method::StrategicPatch : ObjectWrite::Method::Patch,
+            kind,
+            space,
+            name,
+            threeWayPatch(*last, manifest, isStrategic),
+            present};
+}
+
+Goal goalOfNew(const FlinkResource& resource)
+{
+    if (resource.ref.type == ResourceType::Snapshot)
+        return {Goal::Kind::Snapshot};
+    // An operator does not report on a resource that is suspended from the start.
+    return {.kind = resource.isAskedToSuspend ? Goal::Kind::Stored : Goal::Kind::Running, .isRedeploy = true};
 }
 
 } // namespace
@@ -51,6 +80,10 @@ QString atItsLine(const QString& message, const YamlDocument& document)
     return u"Line %1: %2"_s.arg(QString::number(document.lineOf(field.match(message).captured())), message);
 }
 
+ApplyManifests::ApplyManifests(const YamlDocuments& documents, bool forcesConflicts)
+    : m_documents(withListsExpanded(documents)), m_forcesConflicts(forcesConflicts)
+{}
+
 QString ApplyManifests::title() const
 {
     if (m_documents.size() != 1)
@@ -58,6 +91,23 @@ QString ApplyManifests::title() const
     return singleLine(u"Apply %1 %2"_s.arg(textAt(m_documents[0].json, u"kind"_s),
                                            textAt(m_documents[0].json, u"metadata.name"_s)),
                       140);
+}
+
+Task<Result<QJsonObject>> ApplyManifests::rehearse(Plan* plan, KubeClient* client, ObjectWrite* write) const
+{
+    auto result = AWAIT(write->rehearse(client));
+    if (result || result.error().kind != ErrorKind::Conflict ||
+        !result.error().message.startsWith("Apply failed"_L1))
+        co_return result;
+    const QString conflict = result.error().message;
+    if (!isOnlyWithDrey(conflict) && !m_forcesConflicts)
+        co_return fail(
+            ErrorKind::Conflict,
+            conflict + " Change it where its owner keeps it, or take the field over (--force-conflicts)."_L1);
+    if (!isOnlyWithDrey(conflict))
+        plan->warn("field-ownership", "Takes fields over from their owner. "_L1 + conflict);
+    write->forceConflicts();
+    co_return AWAIT(write->rehearse(client));
 }
 
 Task<Result<>> ApplyManifests::planDocument(Plan* plan, PlanInput input, QJsonObject manifest)
@@ -71,55 +121,54 @@ Task<Result<>> ApplyManifests::planDocument(Plan* plan, PlanInput input, QJsonOb
     CO_TRY(served);
     const QString own = textAt(manifest, u"metadata.namespace"_s);
     const QString space = !served->isNamespaced ? QString() : own.isEmpty() ? site.homeNamespace() : own;
-    const auto present = AWAIT(client->get(served->kind.path(space, name)));
-    if (!present && present.error().kind != ErrorKind::NotFound)
-        co_return fail(present.error());
+    const bool isInNewNamespace = m_newNamespaces.contains(space);
+    const auto found = AWAIT(client->get(served->kind.path(space, name)));
+    if (!found && found.error().kind != ErrorKind::NotFound)
+        co_return fail(found.error());
+    const QJsonObject present = found.value_or(QJsonObject());
     const auto type = resourceTypeOf(manifest);
-    manifest = mergePatch(
-        manifest, {{"status", QJsonValue()}, {"metadata", QJsonObject{{"managedFields", QJsonValue()}}}});
+    manifest = mergePatch(manifestOf(manifest),
+                          nested({u"metadata"_s, u"namespace"_s}, space.isEmpty() ? QJsonValue() : space));
+    if (!found && served->kind.plural == "namespaces"_L1)
+        m_newNamespaces << name;
 
-    while (true) {
-        ObjectWrite write(ObjectWrite::Method::Apply, served->kind, space, name, manifest,
-                          present.value_or(QJsonObject()));
-        auto result = AWAIT(write.rehearse(client));
-        QString taken;
-        if (!result && result.error().kind == ErrorKind::Conflict &&
-            result.error().message.startsWith("Apply failed"_L1)) {
-            taken = isOnlyWithDrey(result.error().message) ? QString() : result.error().message;
-            if (!taken.isEmpty() && !m_forcesConflicts)
-                co_return fail(
-                    ErrorKind::Conflict,
-                    taken +
-                        " Change it where its owner keeps it, or take the field over (--force-conflicts)."_L1);
-            write.forceConflicts();
-            result = AWAIT(write.rehearse(client));
-        }
-        CO_TRY(result);
-        const Plan before = *plan;
-        if (!taken.isEmpty())
-            plan->warn("field-ownership", "Takes fields over from their owner. "_L1 + taken);
-        plan->steps << u"%1 %2%3."_s.arg(present ? u"Update"_s : u"Create"_s, write.label(),
-                                         space.isEmpty() ? QString() : " in the namespace "_L1 + space);
-        if (type && present) {
-            const SpecDiff diff = AWAIT(
-                write.foresee(plan, input, FlinkResource(*type, *present), FlinkResource(*type, *result)));
-            if (m_keepsState && !diff.safeMode.isEmpty()) {
-                addToPatch(manifest, FlinkResource(*type, manifest)
-                                         .patchOf(nested({u"job"_s, u"upgradeMode"_s}, diff.safeMode)));
-                *plan = before;
-                continue;
-            }
-        }
-        if (type == ResourceType::Snapshot)
-            write.goal = {Goal::Kind::Snapshot, u"status.state"_s, u"COMPLETED"_s};
-        else if (type && !present)
-            write.goal.kind =
-                FlinkResource(*type, *result).isSuspended ? Goal::Kind::Stored : Goal::Kind::Running;
-        if (type && m_key.isEmpty())
-            m_key = ResourceRef{*type, space, name}.key();
+    const Plan before = *plan;
+    ObjectWrite write = writeOf(served->kind, manifest, present);
+    Result<QJsonObject> result = withoutNulls(manifest);
+    if (!isInNewNamespace)
+        result = AWAIT(rehearse(plan, client, &write));
+    CO_TRY(result);
+    plan->steps << u"%1 %2%3."_s.arg(found ? u"Update"_s : u"Create"_s, write.label(),
+                                     space.isEmpty() ? QString() : " in the namespace "_L1 + space);
+    if (isInNewNamespace)
+        plan->warn("dry-run",
+                   u"%1 cannot be tried in a dry run before its namespace exists."_s.arg(write.label()));
+    if (!type) {
         m_writes.push_back(write);
         co_return {};
     }
+    const FlinkResource old(*type, present);
+    const FlinkResource next(*type, *result);
+    if (const QString mode = found && m_keepsState ? diffIn(site, old, next).safeMode : QString();
+        !mode.isEmpty()) {
+        setField(manifest, next, u"job.upgradeMode"_s, mode);
+        *plan = before;
+        co_return AWAIT(planDocument(plan, input, manifest));
+    }
+    if (const QStringList secrets = newSecretsIn(next, old.spec()); !secrets.isEmpty())
+        plan->warn("secret-in-configmap", describeSecrets(secrets));
+    const SpecChange change{old, next, m_keepsState};
+    if (found && type != ResourceType::Snapshot) {
+        const SpecDiff diff = AWAIT(foresee(plan, input, change, &write.watch));
+        const auto first = AWAIT(planCleanUp(plan, client, old, diff));
+        CO_TRY(first);
+        std::ranges::copy(*first, std::back_inserter(m_writes));
+    } else {
+        write.watch.goal = goalOfNew(next);
+    }
+    m_key = m_key.isEmpty() ? next.key : m_key;
+    m_writes.push_back(write);
+    co_return {};
 }
 
 Task<Result<Plan>> ApplyManifests::plan(PlanInput input)
@@ -134,6 +183,7 @@ Task<Result<Plan>> ApplyManifests::plan(PlanInput input)
     Plan plan;
     plan.title = title();
     m_writes.clear();
+    m_newNamespaces.clear();
     for (const YamlDocument& document : m_documents) {
         const auto planned = AWAIT(planDocument(&plan, input, document.json));
         if (!planned && !planned.error().isAnswer() && planned.error().kind != ErrorKind::BadInput &&
@@ -142,7 +192,7 @@ Task<Result<Plan>> ApplyManifests::plan(PlanInput input)
         if (!planned)
             plan.block("dry-run", atItsLine(planned.error().message, document));
     }
-    if (!plan.has(Check::Level::Blocker))
+    if (!plan.has(Check::Level::Blocker) && m_newNamespaces.isEmpty())
         plan.fine("dry-run", u"The API server takes %1 in a dry run."_s.arg(
                                  m_documents.size() == 1 ? u"it"_s : u"them all"_s));
     if (!m_key.isEmpty())

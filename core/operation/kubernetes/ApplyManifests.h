@@ -5,16 +5,15 @@
 
 namespace drey {
 
-/// Applies the documents of a YAML file in order, by server-side apply, and follows each Flink resource.
+/// Applies the documents of a file in order, and follows each Flink resource. It uses server-side apply, except
+/// for an object that `kubectl apply` keeps, which it patches as kubectl would.
 class ApplyManifests : public KubeOperation
 {
 public:
     static constexpr QLatin1StringView kindName{"apply"};
 
     /// With `forcesConflicts`, it takes over fields that others own.
-    ApplyManifests(YamlDocuments documents, bool forcesConflicts)
-        : m_documents(std::move(documents)), m_forcesConflicts(forcesConflicts)
-    {}
+    ApplyManifests(const YamlDocuments& documents, bool forcesConflicts);
     explicit ApplyManifests(const OperationRecord& record) : KubeOperation(record) {}
 
     [[nodiscard]] QString kind() const override { return kindName; }
@@ -24,9 +23,12 @@ public:
 
 private:
     Task<Result<>> planDocument(Plan* plan, PlanInput input, QJsonObject manifest);
+    /// Rehearses the write. `write` is then the one to send.
+    Task<Result<QJsonObject>> rehearse(Plan* plan, KubeClient* client, ObjectWrite* write) const;
 
     YamlDocuments m_documents;
     bool m_forcesConflicts = false;
+    QStringList m_newNamespaces; ///< Those that earlier documents create.
 };
 
 /// "Line N: message", by the field that the API server's message names.

@@ -3,7 +3,9 @@
 #include "core/flink/StatePath.h"
 #include "core/image/ImageRef.h"
 #include "core/kube/Json.h"
+#include "core/kube/SecretFields.h"
 #include "core/kube/Yaml.h"
+#include "core/operation/kubernetes/Forecast.h"
 #include "core/operation/kubernetes/NewResource.h"
 #include "core/platform/NativeObjects.h"
 
@@ -120,13 +122,26 @@ Result<> addState(Settings& settings, QJsonObject& pod, const ClusterForm& form)
         settings.remove(QLatin1StringView(key));
     settings[u"state.checkpoints.dir"_s] = folder + "/checkpoints"_L1;
     settings[u"state.savepoints.dir"_s] = folder + "/savepoints"_L1;
-    if (hasHighAvailability(settings))
-        settings[u"high-availability.storageDir"_s] = folder + "/ha"_L1;
+
     Settings all{{u"execution.checkpointing.interval"_s, u"1 min"_s},
                  {u"execution.checkpointing.externalized-checkpoint-retention"_s, u"RETAIN_ON_CANCELLATION"_s}};
     all.insert(settings);
     settings = all;
     return {};
+}
+
+/// Without it, a JobManager that restarts begins its job anew.
+void addHighAvailability(Settings& settings, const QString& stateFolder)
+{
+    const QString checkpoints = checkpointFolderIn(settings);
+    const bool isChosen =
+        settings.contains(u"high-availability.type"_s) || settings.contains(u"high-availability"_s);
+    if (!isChosen && !checkpoints.isEmpty())
+        settings[u"high-availability.type"_s] = u"kubernetes"_s;
+    const QString key = u"high-availability.storageDir"_s;
+    if (hasHighAvailability(settings) && !checkpoints.isEmpty() &&
+        (!stateFolder.isEmpty() || !settings.contains(key)))
+        settings[key] = (stateFolder.isEmpty() ? checkpoints : checkpoints.section(u'/', 0, -2)) + "/ha"_L1;
 }
 
 } // namespace
@@ -205,6 +220,7 @@ Result<JobSpec> ClusterForm::spec() const
                         (documents ? u"Give its metadata and its spec."_s : documents.error().message));
     QJsonObject pod = documents->empty() ? QJsonObject() : documents->front().json;
     TRY(addState(settings, pod, *this));
+    addHighAvailability(settings, stateFolder);
     if (!pod.isEmpty())
         settings[podTemplateKey] = QString::fromUtf8(QJsonDocument(pod).toJson(QJsonDocument::Compact));
     return made;
@@ -246,7 +262,10 @@ Result<QJsonObject> ClusterForm::flinkDeployment() const
     settings.remove(u"execution.target"_s);
     settings.remove(u"high-availability.cluster-id"_s);
     resource.job = *made;
-    return mergePatch(resource.object(), {{"spec", more}});
+    const QJsonObject object = mergePatch(resource.object(), {{"spec", more}});
+    if (const QStringList secrets = secretFieldsIn(object["spec"].toObject()); !secrets.isEmpty())
+        return fail(ErrorKind::BadInput, describeSecrets(secrets));
+    return object;
 }
 
 Result<QString> ClusterForm::preview(bool isForOperator, bool createsRole) const

@@ -19,6 +19,7 @@ struct ClusterForm {
     QString taskManagerCpus;
     QString slotsEach;
     QString exposure; ///< One of exposures().
+    /// It is on anyway where there is a checkpoint folder, unless the settings say otherwise.
     bool isHighlyAvailable = false;
     /// `pvc://CLAIM/FOLDER`, or a URI of S3, OSS, COS or HDFS.
     QString stateFolder;

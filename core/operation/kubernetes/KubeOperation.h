@@ -18,19 +18,24 @@ public:
     [[nodiscard]] bool changesJob() const override { return !job().isEmpty() && job() != m_key; }
     [[nodiscard]] bool supersedes(const OperationRecord& pending) const override
     {
-        return pending.state["writes"].toArray().size() == 1 && pending.formerJob == m_key;
+        return pending.state["writes"].toArray().size() <= 1 && pending.formerJob == m_key;
     }
     Task<Outcome> run(OperationContext* context) override;
     [[nodiscard]] QJsonObject save() const override;
     [[nodiscard]] QString ifAbandoned() const override;
     [[nodiscard]] QString path() const override
     {
-        return m_writes.empty() ? QString() : m_writes.front().savepoint;
+        return m_writes.empty() ? QString() : m_writes.back().watch.savepoint;
     }
     void keepState() override { m_keepsState = true; }
 
 protected:
-    std::vector<ObjectWrite> m_writes;
+    /// Sends the writes, and follows them. The finding has an outcome, and the cause of the last failure.
+    Task<Finding> carryOut(OperationContext* context);
+    /// Whether the resource is deleted, or about to be, and not created again yet.
+    [[nodiscard]] bool isBetweenResources() const;
+
+    ObjectWrites m_writes;
     JobId m_key; ///< Of the resource that it is about.
     JobId m_job;
     bool m_keepsState = false;

@@ -4,7 +4,7 @@
 #include "core/base/Format.h"
 #include "core/base/Redaction.h"
 #include "core/kube/Json.h"
-#include "core/net/Url.h"
+#include "core/operation/kubernetes/PodWatch.h"
 #include "core/platform/KubeSite.h"
 
 #include <QJsonArray>
@@ -13,8 +13,6 @@
 namespace drey::native {
 
 namespace {
-
-constexpr int mostCrashes = 3;
 
 std::shared_ptr<KubeClient> clientOf(const OperationContext* context)
 {
@@ -84,51 +82,20 @@ Task<Result<>> createAll(OperationContext* context, NativeObjects objects, QJson
     co_return {};
 }
 
-Task<QString> lastLinesOf(OperationContext* context, Pod pod, QStringList secrets)
-{
-    QStringList lines;
-    const auto client = clientOf(context);
-    AWAIT(client->stream(
-        podKind.path(placeOf(context).space, pod.name) + "/log?previous=true&tailLines=200&container="_L1 +
-            percentEncoded(pod.containers.value(0)),
-        context->pace().request,
-        [&](const QByteArray& line) { lines << QString::fromUtf8(line.left(2000)).trimmed(); }));
-    // Stack frames and the notes of an orderly shutdown come after the cause.
-    QStringList telling = lines;
-    telling.removeIf([](const QString& line) {
-        return line.isEmpty() || line.startsWith("at "_L1) || line.startsWith("... "_L1) ||
-               line.contains(" INFO "_L1);
-    });
-    const QStringList& chosen = telling.isEmpty() ? lines : telling;
-    co_return singleLine(scrub(chosen.mid(std::max<qsizetype>(0, chosen.size() - 3)).join(" | "_L1), secrets),
-                         900);
-}
-
-std::optional<Progress> waitOf(const Pod& pod)
-{
-    if (pod.isRunning || pod.status == "Terminating"_L1)
-        return std::nullopt;
-    const QString what = !pod.isScheduled ? u"Waiting for %1 to be scheduled"_s
-                         : pod.status.contains("Image"_L1) || pod.status == "ContainerCreating"_L1
-                             ? u"Waiting for %1 to pull its image and start"_s
-                             : u"Waiting for %1 to start"_s;
-    return Progress{what.arg(pod.component == "jobmanager"_L1 ? u"the JobManager"_s : u"a TaskManager"_s),
-                    u"%1 is %2. %3"_s.arg(pod.name, pod.status, pod.waitingMessage).trimmed()};
-}
-
 Task<Outcome> watchPods(OperationContext* context, QStringList secrets)
 {
     const auto clear = qScopeGuard([context] { context->setObstacle({}); });
     const KubeSettings where = placeOf(context);
-    // A launch may be resumed long after its cluster came up, so only present trouble counts.
-    QHash<QString, int> crashesBefore;
+    PodWatch pods;
     for (;; AWAIT(delay(context->pace().round))) {
-        auto pods = AWAIT(listPods(clientOf(context), where.space, nativeSelector(where.cluster)));
-        if (!pods)
+        const auto sight =
+            AWAIT(pods.look(clientOf(context), where.space, nativeSelector(where.cluster), secrets));
+        if (!sight)
             continue;
-        std::ranges::sort(*pods, {}, &Pod::component);
-        std::optional<Progress> obstacle;
-        if (pods->empty()) {
+        if (sight->keepsCrashing)
+            co_return Outcome::failed("The JobManager keeps crashing: "_L1 + sentence(sight->crash));
+        std::optional<Progress> obstacle = sight->obstacle;
+        if (!sight->hasPods) {
             const auto deployment =
                 AWAIT(clientOf(context)->get(kindOf(ResourceType::Native).path(where.space, where.cluster)));
             if (!deployment && deployment.error().kind == ErrorKind::NotFound)
@@ -139,20 +106,6 @@ Task<Outcome> watchPods(OperationContext* context, QStringList secrets)
                 obstacle->detail = condition["type"] == "ReplicaFailure"_L1
                                        ? singleLine(condition["message"].toString())
                                        : obstacle->detail;
-        }
-        for (const Pod& pod : *pods) {
-            crashesBefore[pod.name] = crashesBefore.value(pod.name, pod.crashes);
-            const bool keepsCrashing =
-                pod.crashes - (pod.isCrashed ? 0 : crashesBefore[pod.name]) >= mostCrashes;
-            if (pod.component == "jobmanager"_L1 && (pod.isCrashed || keepsCrashing)) {
-                const QString lines = AWAIT(lastLinesOf(context, pod, secrets));
-                const QString detail =
-                    u"it ended with %1. Its last log lines: %2"_s.arg(pod.lastTermination, lines);
-                if (keepsCrashing)
-                    co_return Outcome::failed("The JobManager keeps crashing: "_L1 + sentence(detail));
-                obstacle = {u"The JobManager crashes and restarts"_s, detail};
-            }
-            obstacle = obstacle ? obstacle : waitOf(pod);
         }
         context->setObstacle(obstacle);
     }
@@ -180,6 +133,10 @@ Task<Result<>> remove(OperationContext* context, JobId only)
                 AWAIT(context->waitFor({u"Waiting for the cluster's %1 to go"_s.arg(kind.plural)}));
         }
     }
+    // Few clusters have this Secret, and a user may lack the right to it.
+    const auto secret = AWAIT(deleteAll(context, secretKind, nativeSelector(placeOf(context).cluster)));
+    if (!secret && secret.error().kind != ErrorKind::Forbidden)
+        co_return fail(secret.error());
     co_return {};
 }
 

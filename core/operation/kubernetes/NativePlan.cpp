@@ -159,29 +159,29 @@ Task<Result<>> checkFormer(Plan* plan, PlanInput input, Launch launch)
     co_return {};
 }
 
-void checkSettings(Plan& plan, const JobSpec& spec)
+void checkSettings(Plan& plan, const JobSpec& spec, bool isNew)
 {
     const Settings& settings = spec.settings;
     const QString scheme = StatePath(checkpointFolderIn(settings)).scheme;
     if (!settings.contains(flinkVersionKey))
         plan.warn("flink-version",
                   u"The image's Flink version is not known, so Drey takes it for 1.19 or later."_s);
+    // A next run only keeps what its first one had.
+    const Check::Level level = spec.isApplication() && isNew ? Check::Level::StateLoss : Check::Level::Warning;
     if (checkpointFolderIn(settings).isEmpty())
-        plan.warn("state-folder", u"There is no state folder, so no checkpoint outlives the JobManager."_s);
+        plan.add(
+            level, "state-folder",
+            u"There is no state folder, so all state is lost when the JobManager restarts. Name one (--state-folder)."_s);
     else if (scheme == "cosn"_L1 || scheme == "hdfs"_L1)
         plan.warn(
             "state-folder",
             u"Flink's own image cannot write to %1. The image must bring that file system."_s.arg(scheme));
     else if (scheme == "file"_L1 && !settings.contains(podTemplateKey))
         plan.warn("state-folder", u"The state folder is on no volume, so it goes with each pod."_s);
-    if (spec.isApplication() && !hasHighAvailability(settings))
-        plan.warn(
-            "no-high-availability",
+    if (spec.isApplication() && !hasHighAvailability(settings) && !checkpointFolderIn(settings).isEmpty())
+        plan.add(
+            level, "no-high-availability",
             u"With no high availability, a JobManager that restarts begins the job again as this launch does, and not from its last checkpoint."_s);
-    if (spec.masked() != spec)
-        plan.warn(
-            "secret-in-configmap",
-            u"A secret of the configuration will stand in the cluster's ConfigMap, as Flink's own client would put it."_s);
     if (hasHighAvailability(settings) &&
         !settings.value(u"high-availability.type"_s, settings.value(u"high-availability"_s))
              .contains("kubernetes"_L1, Qt::CaseInsensitive))
@@ -248,7 +248,7 @@ Task<Result<QStringList>> plan(Plan* plan, PlanInput input, Launch launch)
     if (!launch.createsRole)
         AWAIT(checkAccount(plan, client, where.space, account));
     AWAIT(checkReferences(plan, client, where.space, *objects));
-    checkSettings(*plan, launch.spec);
+    checkSettings(*plan, launch.spec, !launch.replaces);
     plan->fine("dry-run", u"The API server takes every object in a dry run."_s);
 
     std::ranges::copy(nativeObjectsOf(launch.spec.masked(), launch.id).value_or(NativeObjects()),

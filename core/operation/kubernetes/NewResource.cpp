@@ -2,7 +2,7 @@
 
 #include "core/kube/Json.h"
 #include "core/kube/Yaml.h"
-#include "core/operation/kubernetes/Patches.h"
+#include "core/operators/OperatorDialect.h"
 
 namespace drey {
 
@@ -18,6 +18,9 @@ QJsonObject NewResource::object() const
                        {"metadata", QJsonObject{{"name", name}, {"namespace", space}}}};
     const bool keepsState = !stateFolder.isEmpty();
     JobSpec full = job;
+    // The Apache operator rejects a job with none.
+    full.parallelism =
+        job.parallelism.value_or(std::max(1, job.settings.value(u"parallelism.default"_s).toInt()));
     if (keepsState) {
         full.settings.insert(
             {{u"state.checkpoints.dir"_s, stateFolder + "/checkpoints"_L1},
@@ -34,6 +37,9 @@ QJsonObject NewResource::object() const
                 {"jobManager", size},
                 {"taskManager", size}};
         full.settings[u"jobmanager.scheduler"_s] = u"adaptive"_s;
+        if (keepsState)
+            full.settings.insert({{u"high-availability.type"_s, u"kubernetes"_s},
+                                  {u"high-availability.storageDir"_s, stateFolder + "/ha"_L1}});
     } else if (type == ResourceType::Spotify) {
         spec = {{"image", QJsonObject{{"name", base}}},
                 {"flinkVersion", flinkVersion},
@@ -41,7 +47,9 @@ QJsonObject NewResource::object() const
                 {"taskManager", QJsonObject{{"replicas", job.parallelism.value_or(1)}}}};
     }
     Plan unused;
-    addToPatch(spec, patches::upgrade(unused, FlinkResource(type, object), full));
+    addToPatch(
+        spec,
+        dialectOf(type).upgrade(unused, FlinkResource(type, object), full).patch.value("spec"_L1).toObject());
     if (keepsState)
         addToPatch(spec, type == ResourceType::Spotify
                              ? nested({u"job"_s, u"savepointsDir"_s}, stateFolder + "/savepoints"_L1)

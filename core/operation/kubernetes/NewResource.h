@@ -14,7 +14,8 @@ struct NewResource {
     QString flinkVersion;
     QString serviceAccount;
     JobSpec job;
-    /// Holds checkpoints and savepoints. With one, the manifest keeps state through upgrades.
+    /// Holds checkpoints and savepoints. With one, the manifest keeps state through upgrades, and a
+    /// FlinkDeployment has high availability.
     QString stateFolder;
 
     [[nodiscard]] QJsonObject object() const;

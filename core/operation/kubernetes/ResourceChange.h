@@ -2,6 +2,7 @@
 
 #include "core/operation/Intent.h"
 #include "core/operation/kubernetes/KubeOperation.h"
+#include "core/operation/kubernetes/RequestWrites.h"
 
 namespace drey {
 
@@ -14,32 +15,54 @@ public:
 
     /// With no owner, the plan is refused.
     ResourceChange(const FlinkResource* owner, Intent intent);
-    explicit ResourceChange(const OperationRecord& record)
-        : KubeOperation(record), m_intent{Intent::Kind::Edit, record.job}
-    {}
+    explicit ResourceChange(const OperationRecord& record);
 
     [[nodiscard]] QString kind() const override { return kindName; }
     [[nodiscard]] QString title() const override;
     Task<Result<Plan>> plan(PlanInput input) override;
+    Task<Result<>> prepare(Stores stores) override;
+    Task<Outcome> run(OperationContext* context) override;
+    [[nodiscard]] QJsonObject save() const override;
+    [[nodiscard]] QString path() const override { return m_path.isEmpty() ? KubeOperation::path() : m_path; }
 
     /// Why this resource cannot take the intent now, as far as that is known without a plan.
     static std::optional<QString> whyNot(Intent::Kind kind, const FlinkResource& resource, KubeSite& site);
 
 private:
-    /// The patch of the spec, with what it aims at noted in the goal.
-    Task<Result<QJsonObject>> patchFor(Plan* plan, PlanInput input, FlinkResource resource, Goal* goal);
-    Task<Result<QJsonObject>> rescaling(Plan* plan, PlanInput input, FlinkResource resource, Goal* goal);
-    Task<Result<QJsonObject>> recovering(Plan* plan, PlanInput input, FlinkResource resource, Goal* goal);
-    QJsonObject snapshotByNonce(Plan& plan, const FlinkResource& resource, Goal& goal) const;
+    /// What may follow the change that was asked for.
+    enum class Phase { Asked, RollingBack, Rescaling, Tidying };
+    static const StoredNames<Phase> phaseNames;
+
+    // In ResourcePlan.cpp.
+    Task<Result<>> planWrites(Plan* plan, PlanInput input, FlinkResource resource);
+    Task<Result<>> planPatch(Plan* plan, PlanInput input, FlinkResource resource);
+    Task<Result<OperatorRequest>> requestFor(Plan* plan, PlanInput input, FlinkResource resource);
+    Task<Result<OperatorRequest>> rescaling(Plan* plan, PlanInput input, FlinkResource resource,
+                                            Parallelisms targets);
+    Task<Result<OperatorRequest>> recovering(Plan* plan, PlanInput input, FlinkResource resource);
+    void planRollback(Plan& plan, const FlinkResource& resource, const PlannedWrites& planned);
     [[nodiscard]] JobSpec editedJob(const FlinkResource& resource) const;
 
-    /// The writes that are no patch of the spec.
-    std::optional<ObjectWrite> otherWrite(Plan& plan, KubeSite& site, const FlinkResource& resource) const;
-    Task<Result<>> planPatch(Plan* plan, PlanInput input, FlinkResource resource);
+    /// Ends a phase, and says whether another follows.
+    bool advance(const Finding& finding);
+    Task<Result<>> planPhase(OperationContext* context);
+    Task<Result<OperatorRequest>> requestOfPhase(Plan* plan, PlanInput input, FlinkResource resource);
+    Task<Outcome> conclude(OperationContext* context, Finding last);
 
     std::optional<ResourceRef> m_ref;
     Intent m_intent;
     std::optional<Millis> m_repeatedWork;
+    Phase m_phase = Phase::Asked;
+    /// The patch back to the old spec; empty when Drey would not roll back.
+    KeptJson m_undo;
+    QJsonObject m_afterwards;
+    QString m_said; ///< How the phases so far have ended.
+    QString m_path;
+    bool m_isRolledBack = false;
+    qint64 m_generation = 0; ///< That the last phase ended at.
+    /// One that the status named while the old run still ran, and that is too old to go back to.
+    QString m_savepointBefore;
+    QString m_ownRollback;
 };
 
 } // namespace drey

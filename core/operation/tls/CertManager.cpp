@@ -104,6 +104,18 @@ Task<Result<QMap<QString, QByteArray>>> CertificateRenewal::readSecret(ClusterPt
     co_return contents;
 }
 
+Task<Result<QString>> CertificateRenewal::whyNoRollback(ClusterPtr cluster) const
+{
+    const auto certificate = AWAIT(clientOf(cluster)->get(path()));
+    if (!certificate && certificate.error().kind == ErrorKind::NotFound)
+        co_return QString();
+    CO_TRY(certificate);
+    if (textAt(*certificate, u"spec.privateKey.rotationPolicy"_s) == "Never"_L1)
+        co_return QString();
+    co_return u"cert-manager would issue %1 anew as soon as the old key is written back, because its privateKey.rotationPolicy is not Never."_s
+        .arg(m_certificate);
+}
+
 Task<Result<>> CertificateRenewal::plan(Draft* draft, ClusterPtr cluster)
 {
     const auto certificate = AWAIT(clientOf(cluster)->get(path()));
@@ -183,7 +195,7 @@ Task<Result<>> CertificateRenewal::run(OperationContext* context, Stages* stages
         !anchors.empty() && !chainsTo(chain, anchors))
         co_return fail(
             ErrorKind::Rejected,
-            u"cert-manager issued %1 from another CA, %2, which the running processes do not trust. Roll back now, or stop the jobs and restart every pod."_s
+            u"cert-manager issued %1 from another CA, %2, which the running processes do not trust. Stop the jobs, and restart every pod."_s
                 .arg(m_certificate, chain.front().issuer));
     co_return {};
 }

@@ -22,6 +22,8 @@ public:
     [[nodiscard]] const QString& secret() const { return m_secret; }
     /// Rehearses the request, and adds the whole Secret to the draft's first stage.
     Task<Result<>> plan(Draft* draft, ClusterPtr cluster);
+    /// Why the old Secret cannot be written back; empty if it can.
+    Task<Result<QString>> whyNoRollback(ClusterPtr cluster) const;
     /// Asks, waits for the new Secret, and completes the last stage from it.
     Task<Result<>> run(OperationContext* context, Stages* stages);
     [[nodiscard]] QJsonObject save() const;

@@ -25,6 +25,7 @@ Rotation::Rotation(const OperationRecord& record)
       m_proof(record.state["proof"].toString())
 {
     m_request.acceptedFingerprint = record.state["accepted"].toString();
+    m_hasRollback = record.state["hasRollback"].toBool(true);
     for (const QJsonValue renewal : record.state["renewals"].toArray())
         m_renewals.emplace_back(renewal.toObject());
 }
@@ -39,6 +40,7 @@ QJsonObject Rotation::save() const
             {"renewals", renewals},
             {"accepted", m_request.acceptedFingerprint},
             {"isRollback", m_isRollback},
+            {"hasRollback", m_hasRollback},
             {"hasCopies", m_hasCopies},
             {"hasWritten", m_hasWritten},
             {"reloads", m_reloads},
@@ -98,10 +100,10 @@ QString Rotation::title() const
 
 QString Rotation::ifAbandoned() const
 {
-    const QString stores = isDone() ? u"Every phase was verified."_s
-                           : !m_hasWritten
-                               ? u"No store was changed."_s
-                               : u"%1 is not verified. The rotation can be rolled back."_s.arg(phase());
+    const QString stores = isDone()        ? u"Every phase was verified."_s
+                           : !m_hasWritten ? u"No store was changed."_s
+                                           : u"%1 is not verified. The rotation %2 be rolled back."_s.arg(
+                                                 phase(), m_hasRollback ? u"can"_s : u"cannot"_s);
     return (stores + u' ' + m_jobs.describeStopped()).trimmed();
 }
 

@@ -77,6 +77,7 @@ private:
     JobPause m_jobs;
     Cluster::Acceptance m_acceptance;
     bool m_isRollback = false;
+    bool m_hasRollback = true;
     bool m_isFinish = false;
     bool m_hasCopies = false;
     bool m_hasWritten = false;

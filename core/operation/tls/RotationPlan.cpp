@@ -70,6 +70,15 @@ Task<Result<std::vector<LiveStore>>> openStores(ClusterPtr cluster, StoreUses us
     co_return stores;
 }
 
+Task<Result<QString>> whyNotWrittenBack(QString location, ClusterPtr cluster)
+{
+    const auto renewal = AWAIT(CertificateRenewal::of(location, cluster));
+    CO_TRY(renewal);
+    if (!*renewal)
+        co_return QString();
+    co_return AWAIT((*renewal)->whyNoRollback(cluster));
+}
+
 } // namespace
 
 Task<Result<Wire>> Rotation::lookAtWire(Plan* plan, ClusterPtr cluster)
@@ -115,6 +124,11 @@ Task<Result<Draft>> Rotation::planRenewal(ClusterPtr cluster, StoreUses uses, Tl
     for (CertificateRenewal& renewal : m_renewals) {
         const auto planned = AWAIT(renewal.plan(&draft, cluster));
         CO_TRY(planned);
+        const auto why = AWAIT(renewal.whyNoRollback(cluster));
+        CO_TRY(why);
+        m_hasRollback = m_hasRollback && why->isEmpty();
+        if (!why->isEmpty())
+            draft.plan.warn("no-rollback", "This rotation cannot be rolled back. "_L1 + *why);
     }
     draft.stages.all.back().digests = draft.stages.at(0).digests;
     draft.plan.warn(
@@ -208,6 +222,10 @@ Task<Result<>> Rotation::planRollback(Plan* plan, ClusterPtr cluster, TlsSetting
                 ErrorKind::BadInput,
                 u"%1 has changed since that rotation. Roll the later one back first, or import the old certificate."_s
                     .arg(location));
+        const auto why = AWAIT(whyNotWrittenBack(location, cluster));
+        CO_TRY(why);
+        if (!why->isEmpty())
+            co_return fail(ErrorKind::BadInput, *why + " Renew the certificate instead."_L1);
         m_at = std::max(m_at, stage);
         const auto old = AWAIT(readLocation(m_stages.copyOf(location, 0), cluster));
         CO_TRY(old);
@@ -322,7 +340,8 @@ Task<Result<>> Rotation::planWay(Plan* plan, PlanInput input, Wire wire)
         plan->warn("sub-path", u"A store is mounted by subPath, so only new pods will see it change."_s);
 
     if (!m_hasCopies)
-        plan->steps << u"Keep the old material beside each store, as well protected, for a rollback."_s;
+        plan->steps << u"Keep the old material beside each store, as well protected%1."_s.arg(
+            m_hasRollback ? u", for a rollback"_s : QString());
     for (const CertificateRenewal& renewal : m_renewals)
         plan->steps << u"Ask cert-manager to renew %1, and wait for its Secret."_s.arg(renewal.certificate());
     QStringList how;
@@ -357,6 +376,7 @@ Task<Result<Plan>> Rotation::plan(PlanInput input)
     m_request.passwords += AWAIT(knownPasswords(input.cluster));
     m_request.passwords.removeAll(QString());
     m_renewals.clear();
+    m_hasRollback = true;
     Result<> planned;
     if (!info)
         planned = AWAIT(planBlindRollback(&plan, input, info.error().message));

@@ -9,6 +9,14 @@ struct SpecDiff {
     /// From the mildest on.
     enum class Change { None, Ignore, Scale, Upgrade, SavepointRedeploy };
 
+    /// What carries the job's state over the change.
+    enum class Carrier {
+        Nothing,
+        Savepoint,
+        HighAvailability,   ///< Its data names the last checkpoint.
+        RetainedCheckpoint, ///< The job is cancelled, and goes on from what that leaves.
+    };
+
     struct Field {
         QString path;
         std::optional<QString> old; ///< Secrets are masked in both.
@@ -22,6 +30,7 @@ struct SpecDiff {
     std::vector<Field> fields;
     /// What the operator will do, in a sentence.
     QString effect;
+    Carrier carrier = Carrier::Nothing;
     /// Why state would be discarded; empty when none would.
     QString stateLoss;
     /// The upgrade mode that keeps the state, where the present one does not and another is possible.
@@ -29,19 +38,22 @@ struct SpecDiff {
     /// Each condition of scaling in place that does not hold.
     QStringList unmet;
     QStringList warnings;
-    /// Why the operator would reject the change.
+    /// Why the operator would reject the change, or never carry it out.
     QString rejection;
+
+    [[nodiscard]] bool changes(const QString& path) const
+    {
+        return std::ranges::count(fields, path, &Field::path) > 0;
+    }
 };
 
 /// `none`, `ignore`, `scale`, `upgrade` or `savepoint-redeploy`.
 QString changeName(SpecDiff::Change change);
 
+/// A digest of the spec that stays the same when the operator writes it back with its defaults.
+QString meaningOf(const FlinkResource& resource);
+
 /// `old` may carry the live status. `host` is the session cluster of a session job, where that is known.
 SpecDiff diffSpecs(const FlinkResource& old, const FlinkResource& now, const FlinkResource* host = nullptr);
-
-inline const QString parallelismOverridesKey = u"pipeline.jobvertex-parallelism-overrides"_s;
-/// By vertex ID, from the one setting or from a setting for each vertex.
-QMap<QString, int> overridesIn(const Settings& settings);
-bool hasAutoscaler(const Settings& settings);
 
 } // namespace drey
