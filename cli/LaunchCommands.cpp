@@ -81,8 +81,7 @@ Answer launch(const Invocation* call, bool isApplication)
     if (call->has("operator")) {
         const auto manifest = form->flinkDeployment();
         CO_TRY(manifest);
-        co_return AWAIT(carryOut(call, *cluster,
-                                 std::make_shared<ApplyManifests>(YamlDocuments{{*manifest, 1, {}}}, false)));
+        co_return AWAIT(carryOut(call, *cluster, std::make_shared<ApplyManifests>(*manifest)));
     }
     const auto spec = form->spec();
     CO_TRY(spec);

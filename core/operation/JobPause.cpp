@@ -297,7 +297,9 @@ Task<Result<>> JobPause::bringBack(OperationContext* context)
             Intent intent{*entry.back, entry.job};
             if (!entry.path.isEmpty())
                 intent.choice = {RestoreChoice::Kind::Path, entry.path};
-            outcome = AWAIT(carryOut(context, &entry, intent, Consent::None));
+            // The plan has asked for this where it applies.
+            const Consent consent{{}, {u"replaces-resource"_s}};
+            outcome = AWAIT(carryOut(context, &entry, intent, consent));
         } else if (entry.isStopped) {
             m_leftStopped << entry.describe();
         }

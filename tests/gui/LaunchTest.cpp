@@ -103,10 +103,15 @@ private slots:
                                       "type: flink-native-kubernetes}}"));
         VERIFY_HAS(refusal({"--create-role", "-Dcontainerized.master.env.DB_PASSWORD=MARKER"}),
                    "Put it into a Secret, and refer to that");
-        VERIFY_HAS(cli({"launch", "application", "--cluster-id", "bare", "--image", "flink:2.1.0", "--jar",
-                        "local:///job.jar", "--create-role"})
-                       .verdict(),
-                   "refused: There is no state folder");
+        const QStringList bare{"launch",  "application",  "--cluster-id", "bare",
+                               "--image", "flink:1.20.1", "--jar",        "local:///job.jar"};
+        VERIFY_HAS(cli(bare + QStringList{"--create-role"}).verdict(), "refused: There is no state folder");
+        VERIFY_HAS(cli(bare + QStringList{"--operator"}).verdict(),
+                   "refused: bare names no folder for its checkpoints");
+        VERIFY_HAS(cli(bare + QStringList{"--operator", "-Ds3.secret.key=MARKER"}).verdict(),
+                   "s3.secret.key holds a secret");
+        VERIFY_HAS(cli(bare + QStringList{"--operator", "--state-folder", "pvc://claim/a", "--print"}).output,
+                   "high-availability.type: kubernetes");
         VERIFY_HAS(refusal({"--create-role"}),
                    "from which Flink would resume its job in place of yours: checked-cluster-config-map");
         QCOMPARE(m_pods.objectsOf("checked"), "configmaps/checked-cluster-config-map");

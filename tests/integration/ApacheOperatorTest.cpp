@@ -50,7 +50,7 @@ private slots:
     {
         const QString generation = field("metadata.generation");
         VERIFY_HAS(cli({"restart", "orders"}).verdict(), "refused: All of the job's state is discarded");
-        VERIFY_HAS(cli({"restart", "orders", "--keep-state", "--allow-state-loss"}).verdict(), "refused: ");
+        VERIFY_HAS(cli({"restart", "orders", "--keep-state"}).verdict(), "refused: ");
         QCOMPARE(field("metadata.generation"), generation);
         VERIFY_HAS(m_user->apply(m_user->deployment("orders", "job: {state: running}"), {"--allow-state-loss"})
                        .verdict(),

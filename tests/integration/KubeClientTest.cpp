@@ -147,6 +147,53 @@ spec:
         VERIFY_HAS(listed.output, error.isEmpty() ? "RUNNING" : error);
     }
 
+    void theEnvironmentsProxyCarriesEveryConnection()
+    {
+        // Only this proxy knows where kube.example is.
+        QTcpServer proxy;
+        QVERIFY(proxy.listen(QHostAddress::LocalHost));
+        connect(&proxy, &QTcpServer::newConnection, &proxy, [&] {
+            QTcpSocket* near = proxy.nextPendingConnection();
+            auto* far = new QTcpSocket(near);
+            far->connectToHost(QHostAddress::LocalHost, QUrl(m_plane.url()).port());
+            connect(far, &QTcpSocket::readyRead, near, [=] { near->write(far->readAll()); });
+            connect(near, &QTcpSocket::readyRead, far, [=] {
+                const QByteArray sent = near->readAll();
+                sent.startsWith("CONNECT kube.example:443 ") ? near->write("HTTP/1.1 200 OK\r\n\r\n")
+                                                             : far->write(sent);
+            });
+        });
+        Sandbox sandbox;
+        sandbox.environment.insert(
+            "KUBECONFIG",
+            put(m_plane.file("far"), contentOf(m_plane.kubeconfigFor("far"))
+                                         .replace(m_plane.url().toUtf8(), "https://kube.example")));
+        sandbox.environment.insert("HTTPS_PROXY", u"127.0.0.1:%1"_s.arg(proxy.serverPort()));
+        sandbox.environment.insert("NO_PROXY", "10.0.0.0/8,.kube.example");
+        Command kubectl{m_plane.program("kubectl"),
+                        {"get", "pods", "--cache-dir", sandbox.path("cache")},
+                        30s,
+                        sandbox.environment};
+        VERIFY_OK(wait(runCommand(kubectl)));
+        VERIFY_HAS(sandbox.cli({"--context", "own", "--cluster-id", "session", "jobs"}).output, "RUNNING");
+    }
+
+    void aCrashingSidecarDoesNotHideFlink()
+    {
+        VERIFY_OK(
+            m_plane.addPod("team-a", "beside-1", "app: beside, component: jobmanager", "10.0.0.2",
+                           "containers: [{name: logs, image: i}, {name: flink-main-container, image: i}]"));
+        VERIFY_OK(m_plane.patch(podKind.path("team-a", "beside-1") + "/status",
+                                "status: {containerStatuses: [{name: flink-main-container, image: i, imageID: "
+                                "'', ready: true, restartCount: 0, state: {running: {}}}, "
+                                "{name: logs, image: i, imageID: '', ready: false, restartCount: 9, state: "
+                                "{waiting: {reason: CrashLoopBackOff}}}]}"));
+        Sandbox sandbox;
+        VERIFY_OK(wait(clusterOf(sandbox, "team-a", "beside")->flink().jobs()));
+        VERIFY_OK(wait(
+            m_plane.admin().send({"DELETE", podKind.path("team-a", "beside-1"), {{"gracePeriodSeconds", 0}}})));
+    }
+
     void aRefusedPortForwardNamesTheRight()
     {
         KubeClient viewer(m_plane.file("config"), "viewer", quickPace());

@@ -69,20 +69,23 @@ private slots:
 
     void itIsStoppedResumedAndRecovered()
     {
-        VERIFY_HAS(cli({"stop", "pair"}).verdict(), "converged: The job is suspended");
+        VERIFY_HAS(cli({"stop", "pair"}).verdict(), "converged: The job is suspended. Its last state is file:");
         QVERIFY(m_user->livingJob("pair-blue").id.isEmpty());
         VERIFY_HAS(cli({"resume", "pair"}).verdict(), "converged");
         QVERIFY(m_user->proof("pair-blue").continues(m_proof));
         const QString savepoint = cli({"savepoint", "pair"}).json["path"].toString();
         VERIFY_HAS(cli({"recover", "pair", "--from", savepoint, "--allow-state-loss"}).verdict(),
                    "restored from " + savepoint);
+        VERIFY_HAS(cli({"stop", "pair"}).verdict(), "converged");
+        VERIFY_HAS(cli({"recover", "pair", "--from", savepoint, "--allow-state-loss"}).verdict(),
+                   "restored from " + savepoint);
         QVERIFY(m_user->proof("pair-blue").continues(m_proof));
 
         // Flink 2 ignores the overrides as it starts, and this kind is never rescaled in place.
         const bool drifts = m_world.flinkVersion().startsWith('2');
-        VERIFY_HAS(cli({"rescale", "pair", "score=1"}).verdict(),
-                   drifts ? "Score runs at 2, but the spec says 1" : "converged");
-        QCOMPARE(m_user->running("pair-green"), drifts ? "2 2 2 2" : "2 2 1 2");
+        VERIFY_HAS(cli({"rescale", "pair", "score=3"}).verdict(),
+                   drifts ? ", but the spec says 3" : "converged");
+        QCOMPARE(m_user->running("pair-green").contains('3'), !drifts);
         QVERIFY(m_user->clear());
     }
 

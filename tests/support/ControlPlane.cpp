@@ -79,6 +79,13 @@ Result<> ControlPlane::makeCredentials()
     return {};
 }
 
+void ControlPlane::stopServer()
+{
+    // Until it has ended, its port is taken.
+    (*m_server)->kill();
+    (*m_server)->waitForFinished();
+}
+
 Result<> ControlPlane::startServer()
 {
     m_server.emplace();

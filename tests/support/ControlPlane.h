@@ -43,7 +43,7 @@ public:
                                const QString& address = u"10.0.0.1"_s, const QString& more = {});
 
     /// Kills the API server, and starts it again on the same data.
-    void stopServer() { m_server.reset(); }
+    void stopServer();
     Result<> startServer();
 
 private:

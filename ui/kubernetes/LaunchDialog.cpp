@@ -212,7 +212,7 @@ Result<OperationPtr> LaunchDialog::operation() const
     TRY(preview());
     const ClusterForm form = *entered();
     if (isForOperator())
-        return std::make_shared<ApplyManifests>(YamlDocuments{{*form.flinkDeployment(), 1, {}}}, false);
+        return std::make_shared<ApplyManifests>(*form.flinkDeployment());
     return std::make_shared<LaunchCluster>(*form.spec(), m_createsRole->isChecked());
 }
 

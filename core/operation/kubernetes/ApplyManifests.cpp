@@ -157,7 +157,12 @@ Task<Result<>> ApplyManifests::planDocument(Plan* plan, PlanInput input, QJsonOb
     }
     if (const QStringList secrets = newSecretsIn(next, old.spec()); !secrets.isEmpty())
         plan->warn("secret-in-configmap", describeSecrets(secrets));
-    const SpecChange change{old, next, m_keepsState};
+    if (!found && next.hasJob && next.isCluster() && checkpointFolderIn(next.settings()).isEmpty())
+        plan->add(
+            m_isLaunch ? Check::Level::StateLoss : Check::Level::Warning, "state-folder",
+            u"%1 names no folder for its checkpoints, so all state is lost when its JobManager restarts."_s.arg(
+                name));
+    const SpecChange change{old, next};
     if (found && type != ResourceType::Snapshot) {
         const SpecDiff diff = AWAIT(foresee(plan, input, change, &write.watch));
         const auto first = AWAIT(planCleanUp(plan, client, old, diff));

@@ -14,6 +14,8 @@ public:
 
     /// With `forcesConflicts`, it takes over fields that others own.
     ApplyManifests(const YamlDocuments& documents, bool forcesConflicts);
+    /// For a resource that Drey has made from a form. A job with no place for its state needs consent.
+    explicit ApplyManifests(const QJsonObject& launched) : m_documents{{launched, 1, {}}}, m_isLaunch(true) {}
     explicit ApplyManifests(const OperationRecord& record) : KubeOperation(record) {}
 
     [[nodiscard]] QString kind() const override { return kindName; }
@@ -28,6 +30,7 @@ private:
 
     YamlDocuments m_documents;
     bool m_forcesConflicts = false;
+    bool m_isLaunch = false;
     QStringList m_newNamespaces; ///< Those that earlier documents create.
 };
 

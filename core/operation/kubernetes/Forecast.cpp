@@ -48,14 +48,13 @@ Task<> checkOverrides(Plan* plan, ClusterPtr cluster, JobId job, Parallelisms ov
 
 void tell(Plan& plan, const SpecDiff& diff, const SpecChange& change)
 {
-    const auto& [old, next, mustKeepState] = change;
+    const auto& [old, next] = change;
     for (const SpecDiff::Field& field : diff.fields)
         plan.changes << field.text();
     if (!diff.rejection.isEmpty())
         plan.block("operator-rejects", diff.rejection);
     if (!diff.stateLoss.isEmpty())
-        plan.add(mustKeepState ? Check::Level::Blocker : Check::Level::StateLoss, "state-discarded",
-                 diff.stateLoss);
+        plan.risksState("state-discarded", diff.stateLoss);
     if (!diff.safeMode.isEmpty())
         plan.saferWay = u"Keep the state: set upgradeMode to %1"_s.arg(diff.safeMode);
     for (const QString& condition : diff.unmet)

@@ -8,8 +8,6 @@ namespace drey {
 struct SpecChange {
     FlinkResource old;
     FlinkResource next;
-    /// The user has asked that the state be kept, so no consent lets it go.
-    bool mustKeepState = false;
 };
 
 /// By the operator's rules, with the session cluster of a session job.

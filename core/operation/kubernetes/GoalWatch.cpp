@@ -161,15 +161,20 @@ Task<Finding> GoalWatch::judge(OperationContext* context, FlinkResource resource
             u"Someone has changed the spec meanwhile, to generation %1. Drey follows that"_s.arg(generation)));
     }
     Finding finding = resource.dialect().judge(goal, resource);
-    if (goal.kind == Goal::Kind::Running) {
-        // After an aborted transition, the child still has the pods of that one.
-        if (const auto child = resource.dialect().childOf(resource); child && !finding.outcome) {
-            const auto object = AWAIT(lookAtObject(context, child->path()));
-            const FlinkResource own(child->type, object.value_or(QJsonObject()));
-            finding.isDeployed =
-                finding.isDeployed && own.dialect().judge({Goal::Kind::Running}, own).isDeployed;
-            finding.progress.detail = own.error;
+    if (const auto ref = resource.dialect().childOf(resource)) {
+        const auto object = AWAIT(lookAtObject(context, ref->path()));
+        const FlinkResource child(ref->type, object.value_or(QJsonObject()));
+        const Finding own = child.dialect().judge({goal.kind, {}, {}, goal.needsSavepoint}, child);
+        // After an aborted transition, the child may still have the pods of that one.
+        finding.isDeployed = finding.isDeployed && own.isDeployed;
+        finding.progress.detail = child.error;
+        // Only the child names the savepoint.
+        if (object && finding.isConverged() && goal.kind == Goal::Kind::Suspended) {
+            finding = own;
+            resource = child;
         }
+    }
+    if (goal.kind == Goal::Kind::Running) {
         finding = AWAIT(m_run.look(context, &goal, resource, finding));
         job = m_run.job().isEmpty() ? job : m_run.job();
         savepoint = maskSecrets(goal.restorePath);

@@ -104,7 +104,7 @@ Task<Result<ObjectWrites>> planCleanUp(Plan* plan, KubeClient* client, FlinkReso
 }
 
 Task<Result<PlannedWrites>> planRequest(Plan* plan, PlanInput input, FlinkResource resource,
-                                        OperatorRequest request, bool mustKeepState)
+                                        OperatorRequest request)
 {
     ObjectWrite write(Method::Patch, resource, request.patch);
     const auto result = AWAIT(write.rehearse(input.cluster->platform().site()->client().get()));
@@ -115,7 +115,7 @@ Task<Result<PlannedWrites>> planRequest(Plan* plan, PlanInput input, FlinkResour
         co_return AWAIT(planReplacement(plan, input, resource, next, request));
     write.watch.goal = request.goal;
     plan->steps << u"Patch %1 in the namespace %2."_s.arg(write.label(), resource.ref.space);
-    const SpecChange change{resource, next, mustKeepState};
+    const SpecChange change{resource, next};
     const SpecDiff diff = AWAIT(foresee(plan, input, change, &write.watch));
     auto writes = AWAIT(planCleanUp(plan, input.cluster->platform().site()->client().get(), resource, diff));
     CO_TRY(writes);

@@ -15,7 +15,7 @@ struct PlannedWrites {
 
 /// One patch, or where the request says so a deletion and a creation.
 Task<Result<PlannedWrites>> planRequest(Plan* plan, PlanInput input, FlinkResource resource,
-                                        OperatorRequest request, bool mustKeepState);
+                                        OperatorRequest request);
 /// `withSavepoint` leaves the operator's own savepoint before a deletion on, where it is.
 Task<Result<ObjectWrites>> planDeletion(Plan* plan, KubeClient* client, FlinkResource resource,
                                         bool withSavepoint);

@@ -140,7 +140,7 @@ Task<Result<>> ResourceChange::planPhase(OperationContext* context)
     Plan plan;
     const auto request = AWAIT(requestOfPhase(&plan, input, resource));
     CO_TRY(request);
-    auto planned = AWAIT(planRequest(&plan, input, resource, *request, false));
+    auto planned = AWAIT(planRequest(&plan, input, resource, *request));
     CO_TRY(planned);
     if (const auto blocker = std::ranges::find(plan.checks, Check::Level::Blocker, &Check::level);
         blocker != plan.checks.end())

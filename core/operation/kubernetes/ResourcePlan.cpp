@@ -235,7 +235,7 @@ Task<Result<>> ResourceChange::planPatch(Plan* plan, PlanInput input, FlinkResou
     if (plan->has(Check::Level::Blocker))
         co_return {};
 
-    const auto planned = AWAIT(planRequest(plan, input, resource, *request, m_keepsState && kind != Recover));
+    const auto planned = AWAIT(planRequest(plan, input, resource, *request));
     CO_TRY(planned);
     m_writes = planned->writes;
     m_afterwards = request->afterwards;
