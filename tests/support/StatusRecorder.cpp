@@ -2,6 +2,7 @@
 
 #include "core/base/System.h"
 #include "core/kube/Json.h"
+#include "core/operators/OperatorDialect.h"
 #include "tests/support/Test.h"
 
 #include <QJsonDocument>
@@ -27,6 +28,14 @@ StatusRecorder::StatusRecorder(PodRunner& pods, Sandbox& sandbox) : m_pods(pods)
 {
     if (!m_file.isEmpty())
         restart(m_task, run());
+}
+
+QJsonObject StatusRecorder::withoutLocalPaths(const QJsonObject& json) const
+{
+    QByteArray text = QJsonDocument(json).toJson().replace(m_pods.sampleJar().toUtf8(), "/job.jar");
+    for (const QString& folder : {Folders::standard().cache, m_sandbox.path({}), m_pods.plane.file({})})
+        text.replace(folder.toUtf8(), "");
+    return QJsonDocument::fromJson(text).object();
 }
 
 Task<> StatusRecorder::run()
@@ -62,7 +71,12 @@ Task<> StatusRecorder::look(QString key)
         if (!job.state.hasEnded() && flink != "new")
             flink = job.started > history.requestedAt ? "new" : "old";
     }
-    QJsonObject object = *found;
+    QJsonObject object = withoutLocalPaths(*found);
+    // A revision may be a digest of text with such paths in it.
+    if (const OperatorDialect& dialect = resource.dialect();
+        valueAt(write, "goal.revisionBefore") == dialect.revisionOf(resource))
+        addToPatch(history.write,
+                   nested({"goal", "revisionBefore"}, dialect.revisionOf({resource.ref.type, object})));
     object["metadata"] = QJsonObject{{"name", resource.ref.name}, {"generation", resource.generation}};
     if (object != history.last)
         history.states << QJsonObject{{"patch", patchBetween(std::exchange(history.last, object), object)},
@@ -91,12 +105,7 @@ void StatusRecorder::finish()
                                {"states", history.states},
                                {"isWhole", isLastPhase && !lastWriteOf(*record)["followsAnother"].toBool()},
                                {"hasConverged", hasConverged}};
-        const QByteArray text = QJsonDocument(line)
-                                    .toJson(QJsonDocument::Compact)
-                                    .replace(m_pods.sampleJar().toUtf8(), "/job.jar")
-                                    .replace(Folders::standard().cache.toUtf8(), "")
-                                    .replace(m_sandbox.path({}).toUtf8(), "")
-                                    .replace(m_pods.plane.file("state").chopped(6).toUtf8(), "");
+        const QByteArray text = QJsonDocument(withoutLocalPaths(line)).toJson(QJsonDocument::Compact);
         if (!history.states.isEmpty())
             put(m_file, contentOf(m_file) + text + '\n');
         each = m_histories.erase(each);

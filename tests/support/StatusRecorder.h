@@ -28,6 +28,7 @@ private:
         QJsonObject last = {};
     };
 
+    [[nodiscard]] QJsonObject withoutLocalPaths(const QJsonObject& json) const;
     Task<> run();
     Task<> look(QString key);
 
