@@ -114,7 +114,7 @@ private slots:
         const QString rejected = "spec: {flinkConfiguration: {kubernetes.cluster-id: other}}";
         m_world.pause(true);
         VERIFY_OK(patch(rejected));
-        VERIFY_HAS(cli({"stop", "orders", "--timeout", "3"}).verdict(),
+        VERIFY_HAS(cli({"stop", "orders", "--timeout", "6"}).verdict(),
                    "pending: Waiting for the operator to see");
         m_world.pause(false);
         VERIFY_HAS(cli({"operations", "resume"}).output, "Correct the spec; until then it takes no change");
@@ -129,7 +129,7 @@ private slots:
     {
         m_world.pause(true);
         const QString nonce = field("spec.restartNonce");
-        VERIFY_HAS(cli({"restart", "orders", "--timeout", "3"}).verdict(), "pending");
+        VERIFY_HAS(cli({"restart", "orders", "--timeout", "6"}).verdict(), "pending");
         VERIFY_OK(patch(u"spec: {restartNonce: %1}"_s.arg(nonce)));
         VERIFY_HAS(cli({"operations", "resume"}).output, "has undone the change");
         m_world.pause(false);

@@ -81,7 +81,7 @@ private slots:
         QVERIFY(hasKeptState());
 
         m_world.pause(true);
-        VERIFY_HAS(cli({"restart", "guest", "--timeout", "2"}).verdict(), "pending");
+        VERIFY_HAS(cli({"restart", "guest", "--timeout", "6"}).verdict(), "pending");
         VERIFY_OK(m_world.pods.plane.patch(OperatorUser::pathOf("guest", ResourceType::SessionJob),
                                            "spec: {job: {upgradeMode: stateless, initialSavepointPath: ~}}"));
         m_world.pause(false);
@@ -90,8 +90,9 @@ private slots:
         VERIFY_HAS(resumed, "has started from empty state, which nobody agreed to");
         VERIFY_HAS(cli({"delete", "guest", "--allow-state-loss"}).verdict(), "converged");
 
-        VERIFY_HAS(m_user->apply(ledger("--die-ms, '1500', --set, restart-strategy.type=none")).verdict(),
+        VERIFY_HAS(m_user->apply(ledger("--die-ms, '800', --set, restart-strategy.type=none")).verdict(),
                    "\"ledger\" is FAILED");
+        QCOMPARE(field("status.jobStatus.state"), "FAILED");
         VERIFY_HAS(cli({"delete", "guest", "--allow-state-loss"}).verdict(), "converged");
     }
 

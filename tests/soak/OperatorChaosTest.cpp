@@ -163,7 +163,7 @@ private slots:
                                  "someone else edits the spec",
                                  "the JobManager is killed"};
         const QStringList change = chooseChange(dice);
-        const QString fault = faults[dice.bounded(faults.size())];
+        const QString& fault = faults[dice.bounded(faults.size())];
         const QJsonValue record =
             carryOut(change, fault, Millis(dice.bounded(100, change.contains("NoSuchClass") ? 30'000 : 8'000)));
         qInfo().noquote() << change.join(' ') << '|' << fault << '|' << record["verdict"].toString()

@@ -52,8 +52,8 @@ Command RealOperator::apacheCommand(const QString& build) const
                     QStringList{"-Xmx600m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
                                 "-Djava.io.tmpdir=" + folder, "-Djdk.net.hosts.file=" + pods.hostsFile(),
                                 "-Dsun.net.inetaddr.ttl=0", "-Dsun.net.inetaddr.negative.ttl=0",
-                                "-Dlog4j.configurationFile=" DREY_TEST_SOURCES "/image/log4j.properties", "-cp",
-                                jars.join(':'), "org.apache.flink.kubernetes.operator.FlinkOperator"}};
+                                u"-Dlog4j.configurationFile=%1/image/log4j.properties"_s.arg(DREY_TEST_SOURCES),
+                                "-cp", jars.join(':'), "org.apache.flink.kubernetes.operator.FlinkOperator"}};
     command.environment.insert("FLINK_CONF_DIR", folder);
     // Without it, the operator looks for every JobManager on localhost.
     command.environment.insert("KUBERNETES_SERVICE_HOST", "127.0.0.1");

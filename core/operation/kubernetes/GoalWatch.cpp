@@ -140,6 +140,16 @@ Task<Finding> GoalWatch::judge(OperationContext* context, FlinkResource resource
 {
     if (goal.kind == Goal::Kind::Deleted) {
         const Progress progress{u"Waiting for the operator to clean up"_s, resource.error};
+        const ClusterPtr cluster = flinkOf(context->stores(), context->cluster(), resource);
+        Result<JobDetails> details;
+        if (resource.ref.type == ResourceType::SessionJob && !resource.job.isEmpty())
+            details = AWAIT(cluster->flink().job(resource.job));
+        // An operator may keep trying to cancel a job that has failed, and say so only in its log.
+        if (details && details->state.isFailed())
+            co_return Finding::failing(
+                Cause::Other,
+                u"The job is FAILED, and the operator does not finish the deletion. Remove the resource's finalizer."_s,
+                progress);
         if (resource.error.isEmpty() || resource.error == goal.troubleBefore)
             co_return Finding{std::nullopt, progress};
         co_return Finding::failing(

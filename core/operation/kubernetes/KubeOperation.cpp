@@ -54,9 +54,12 @@ Task<Finding> KubeOperation::carryOut(OperationContext* context)
                 QString::fromUtf8(QJsonDocument(maskSecretFields(manifest)).toJson(QJsonDocument::Compact))));
         }
         std::optional<Outcome> failed = AWAIT(write.send(context));
-        if (!failed && makesRoom) {
+        // To give up here would leave the job with no resource.
+        while (!failed && makesRoom) {
             const Finding gone = AWAIT(write.observe(context));
-            failed = gone.isConverged() ? std::nullopt : gone.outcome;
+            if (gone.isConverged())
+                break;
+            AWAIT(context->waitFor({u"Waiting for the old resource to go"_s, gone.outcome->reason}));
         }
         if (failed && isBetweenResources())
             co_return Finding::failed(Finding::Cause::Other,

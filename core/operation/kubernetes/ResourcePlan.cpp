@@ -49,6 +49,14 @@ Task<> checkReadiness(Plan* plan, ClusterPtr cluster, FlinkResource resource, In
             "operator-rejects",
             u"The operator rejects the present spec, and takes no change until that is corrected. %1 Edit the resource, or upgrade the job."_s
                 .arg(sentence(resource.error)));
+    if (resource.ref.type == ResourceType::SessionJob && (kind == Delete || kind == Recover) &&
+        !resource.job.isEmpty() && !JobState{resource.jobState}.hasEnded()) {
+        const auto seen = AWAIT(cluster->flink().job(job));
+        if (seen && seen->state.isFailed())
+            plan->block(
+                "operator-behind",
+                u"The job has failed, and the operator has not seen that yet, so it could not finish this. Try again in a minute."_s);
+    }
     if (!isSnapshot(kind) && kind != Stop)
         co_return;
     const auto details = AWAIT(cluster->flink().job(job));

@@ -154,6 +154,11 @@ Task<Finding> RunWatch::askFlink(OperationContext* context, Goal* goal, FlinkRes
         seen.drift.insert(driftOf(*details, asked.value_or(Requirements()), goal->rescale.wanted()));
     }
     Finding finding = judge(*goal, seen, hasSettled);
+    // The operator takes the next change rightly only once it has seen the end too.
+    if (details->state.hasEnded() && finding.outcome && !finding.isConverged() &&
+        resource.ref.type == ResourceType::SessionJob && !JobState{resource.jobState}.hasEnded())
+        co_return Finding::failing(finding.cause, finding.outcome->reason,
+                                   {u"Waiting for the operator to see the job end"_s, finding.outcome->reason});
     const bool hasFailed = finding.outcome && !finding.isConverged();
     if (!hasFailed && !said.isConverged()) {
         said.progress = finding.outcome || said.ifLasting ? said.progress : finding.progress;
