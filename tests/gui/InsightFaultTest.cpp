@@ -109,7 +109,9 @@ private slots:
 
     void twoHundredThousandMetricsAndALongLog()
     {
-        Sandbox sandbox;
+        Pace pace = quickPace();
+        pace.request = 20s;
+        Sandbox sandbox(pace);
         FakeFlink flink;
         FakeFlink::Job& job = flink.addJob();
         job.vertices[0].parallelism = job.vertices[0].running = 1600;
