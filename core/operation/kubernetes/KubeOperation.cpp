@@ -29,7 +29,7 @@ QJsonObject KubeOperation::save() const
 bool KubeOperation::isBetweenResources() const
 {
     const auto deletion = std::ranges::find(m_writes, ObjectWrite::Method::Delete, &ObjectWrite::method);
-    return deletion != m_writes.end() && deletion->wasSent() &&
+    return deletion != m_writes.end() && deletion->isAccepted() &&
            m_writes.back().method() == ObjectWrite::Method::Create && !m_writes.back().isAccepted();
 }
 
@@ -40,6 +40,12 @@ QString KubeOperation::ifAbandoned() const
     return std::ranges::any_of(m_writes, &ObjectWrite::wasSent)
                ? u"What was written stays, and the operator will act on it."_s
                : u"Nothing was changed."_s;
+}
+
+Task<> KubeOperation::forgetBodies(OperationContext* context)
+{
+    for (ObjectWrite& write : m_writes)
+        AWAIT(write.body.forget(context->stores().secrets));
 }
 
 Task<Finding> KubeOperation::carryOut(OperationContext* context)
@@ -64,11 +70,13 @@ Task<Finding> KubeOperation::carryOut(OperationContext* context)
         if (failed && isBetweenResources())
             co_return Finding::failed(Finding::Cause::Other,
                                       failed->reason + u' ' + KubeOperation::ifAbandoned());
-        if (failed)
+        if (failed) {
+            AWAIT(forgetBodies(context));
             co_return Finding::failed(
                 Finding::Cause::Other,
                 failed->reason +
                     (written.isEmpty() ? QString() : u" Written before it: %1."_s.arg(written.join(", "_L1))));
+        }
         written << write.label();
     }
     Finding all = Finding::converged({});
@@ -85,8 +93,7 @@ Task<Finding> KubeOperation::carryOut(OperationContext* context)
         reasons << (isNamed ? reason : u"%1: %2"_s.arg(write.label(), reason));
         all = finding.isConverged() ? all : finding;
     }
-    for (ObjectWrite& write : m_writes)
-        AWAIT(write.body.forget(context->stores().secrets));
+    AWAIT(forgetBodies(context));
     all.outcome->reason = reasons.join(u' ');
     co_return all;
 }

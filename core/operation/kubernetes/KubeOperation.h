@@ -32,13 +32,16 @@ public:
 protected:
     /// Sends the writes, and follows them. The finding has an outcome, and the cause of the last failure.
     Task<Finding> carryOut(OperationContext* context);
-    /// Whether the resource is deleted, or about to be, and not created again yet.
+    /// Whether the resource is deleted, and not created again yet.
     [[nodiscard]] bool isBetweenResources() const;
 
     ObjectWrites m_writes;
     JobId m_key; ///< Of the resource that it is about.
     JobId m_job;
     bool m_keepsState = false;
+
+private:
+    Task<> forgetBodies(OperationContext* context);
 };
 
 } // namespace drey
