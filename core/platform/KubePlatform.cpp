@@ -36,9 +36,12 @@ Task<std::optional<FlinkResource>> resourceNamed(KubeSite* site, QString space, 
 /// Empty where the user may not read it.
 Task<Settings> nativeSettings(KubeClient* client, QString space, QString name)
 {
-    const auto map = AWAIT(client->get(configMapKind.path(space, configNameOf(name))));
-    const auto secret = AWAIT(client->get(secretKind.path(space, configNameOf(name))));
-    const QJsonValue files = secret ? textsOfSecret(*secret) : map.value_or(QJsonObject()).value("data"_L1);
+    auto object = AWAIT(client->get(secretKind.path(space, configNameOf(name))));
+    const bool isSecret = object.has_value();
+    if (!isSecret)
+        object = AWAIT(client->get(configMapKind.path(space, configNameOf(name))));
+    const QJsonValue files =
+        isSecret ? textsOfSecret(*object) : object.value_or(QJsonObject()).value("data"_L1);
     const ConfigFormat format =
         files[fileNameOf(ConfigFormat::Lines)].isString() ? ConfigFormat::Lines : ConfigFormat::Yaml;
     co_return parseFlinkConfig(files[fileNameOf(format)].toString(), format).value_or(FlinkConfig()).settings;

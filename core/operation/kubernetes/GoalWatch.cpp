@@ -40,6 +40,28 @@ Task<Finding> findSavepoint(OperationContext* context, FlinkResource resource, F
     co_return said;
 }
 
+/// For a resource that is still there.
+Task<Finding> judgeDeletion(OperationContext* context, FlinkResource resource, QString troubleBefore)
+{
+    const Progress progress{u"Waiting for the operator to clean up"_s, resource.error};
+    const ClusterPtr cluster = flinkOf(context->stores(), context->cluster(), resource);
+    Result<JobDetails> details;
+    if (resource.ref.type == ResourceType::SessionJob && !resource.job.isEmpty())
+        details = AWAIT(cluster->flink().job(resource.job));
+    // An operator may keep trying to cancel a job that has failed, and say so only in its log.
+    if (details && details->state.isFailed())
+        co_return Finding::failing(
+            Cause::Other,
+            u"The job is FAILED, and the operator does not finish the deletion. Remove the resource's finalizer."_s,
+            progress);
+    if (resource.error.isEmpty() || resource.error == troubleBefore)
+        co_return Finding{std::nullopt, progress};
+    co_return Finding::failing(
+        Cause::Other,
+        u"The operator does not finish the deletion, and keeps trying. %1"_s.arg(sentence(resource.error)),
+        progress);
+}
+
 } // namespace
 
 Task<std::optional<QJsonObject>> lookAtObject(OperationContext* context, QString path)
@@ -138,25 +160,8 @@ Task<Finding> GoalWatch::confirmStop(OperationContext* context, FlinkResource re
 
 Task<Finding> GoalWatch::judge(OperationContext* context, FlinkResource resource)
 {
-    if (goal.kind == Goal::Kind::Deleted) {
-        const Progress progress{u"Waiting for the operator to clean up"_s, resource.error};
-        const ClusterPtr cluster = flinkOf(context->stores(), context->cluster(), resource);
-        Result<JobDetails> details;
-        if (resource.ref.type == ResourceType::SessionJob && !resource.job.isEmpty())
-            details = AWAIT(cluster->flink().job(resource.job));
-        // An operator may keep trying to cancel a job that has failed, and say so only in its log.
-        if (details && details->state.isFailed())
-            co_return Finding::failing(
-                Cause::Other,
-                u"The job is FAILED, and the operator does not finish the deletion. Remove the resource's finalizer."_s,
-                progress);
-        if (resource.error.isEmpty() || resource.error == goal.troubleBefore)
-            co_return Finding{std::nullopt, progress};
-        co_return Finding::failing(
-            Cause::Other,
-            u"The operator does not finish the deletion, and keeps trying. %1"_s.arg(sentence(resource.error)),
-            progress);
-    }
+    if (goal.kind == Goal::Kind::Deleted)
+        co_return AWAIT(judgeDeletion(context, resource, goal.troubleBefore));
     if (resource.state == "DELETING"_L1)
         co_return Finding::failed(Cause::Other, u"Someone is deleting the resource."_s);
     // An operator writes a new resource back with its defaults.

@@ -154,12 +154,13 @@ Task<Finding> RunWatch::askFlink(OperationContext* context, Goal* goal, FlinkRes
         seen.drift.insert(driftOf(*details, asked.value_or(Requirements()), goal->rescale.wanted()));
     }
     Finding finding = judge(*goal, seen, hasSettled);
+    const bool hasFailed = finding.outcome && !finding.isConverged();
     // The operator takes the next change rightly only once it has seen the end too.
-    if (details->state.hasEnded() && finding.outcome && !finding.isConverged() &&
-        resource.ref.type == ResourceType::SessionJob && !JobState{resource.jobState}.hasEnded())
+    if (hasFailed && details->state.hasEnded() && resource.ref.type == ResourceType::SessionJob &&
+        !JobState{resource.jobState}.hasEnded())
         co_return Finding::failing(finding.cause, finding.outcome->reason,
                                    {u"Waiting for the operator to see the job end"_s, finding.outcome->reason});
-    const bool hasFailed = finding.outcome && !finding.isConverged();
+
     if (!hasFailed && !said.isConverged()) {
         said.progress = finding.outcome || said.ifLasting ? said.progress : finding.progress;
         co_return said;
@@ -202,8 +203,10 @@ Task<Finding> RunWatch::look(OperationContext* context, Goal* goal, FlinkResourc
         if (resource.isCluster())
             crashed.headline = downHeadline();
         finding = {std::nullopt, {}, {}, Cause::NewRunFailed};
-        (isFinal ? finding.outcome : finding.ifLasting) =
-            isFinal || said.ifLasting ? std::optional(crashed) : std::nullopt;
+        if (isFinal)
+            finding.outcome = crashed;
+        else if (said.ifLasting)
+            finding.ifLasting = crashed;
     }
     if (sight.obstacle && !finding.outcome)
         finding.progress = *sight.obstacle;
